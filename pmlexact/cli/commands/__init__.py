@@ -1,0 +1,1 @@
+"""One module for each command; NAME.py defines `command` and imports heavy code inside it."""

@@ -1,0 +1,71 @@
+"""The `pmlexact` entry point: finds commands lazily and turns failures into exit statuses."""
+
+import os
+import pkgutil
+import sys
+from importlib import import_module
+from typing import Any, NoReturn
+
+import click
+
+from pmlexact.cli import commands
+from pmlexact.core.errors import InputError
+
+UNUSABLE_INPUT = 2
+# The statuses that a shell reports for SIGINT and SIGPIPE; 1 is kept for a failed check.
+INTERRUPTED = 130
+CLOSED_PIPE = 141
+
+
+class Commands(click.Group):
+    """Imports only the command that is run, so that small commands start quickly."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in self.list_commands(ctx):
+            return None
+        return import_module(f"{commands.__name__}.{cmd_name}").command
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            try:
+                return super().invoke(ctx)
+            finally:
+                sys.stdout.flush()
+        except InputError as error:
+            _fail(f"Error: {error}", UNUSABLE_INPUT)
+        except KeyboardInterrupt:
+            _fail("Interrupted.", INTERRUPTED)
+        except BrokenPipeError:
+            sys.exit(CLOSED_PIPE)
+        except OSError as error:
+            place = f"{error.filename}: " if error.filename else ""
+            _fail(f"Error: {place}{error.strerror or error}", UNUSABLE_INPUT)
+
+
+def _fail(message: str, status: int) -> NoReturn:
+    click.echo(message, err=True)
+    sys.exit(status)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="pmlexact")
+def cli() -> None:
+    """Exact profile probabilities and proved profile maximum likelihood (PML) distributions.
+
+    A profile is the multiset of counts in a sample: abac has the profile 2,1,1.
+    Start with: pmlexact solve 2,1,1
+    """
+
+
+def main() -> None:
+    try:
+        cli(prog_name="pmlexact")
+    finally:
+        try:
+            sys.stdout.flush()
+        except OSError:
+            # Otherwise Python's last flush fails again, prints a warning and changes the status.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
