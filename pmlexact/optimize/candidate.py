@@ -1,0 +1,17 @@
+"""What the floating-point search hands on."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """A distribution in floats: `(probability, count)` levels in descending order, and dust.
+
+    `log_probability` is that of the profile. `stopped` says why a search ended early, if it did.
+    """
+
+    levels: Sequence[tuple[float, int]]
+    continuous_mass: float = 0.0
+    log_probability: float = float("nan")
+    stopped: str | None = None

@@ -1,0 +1,150 @@
+"""The best masses for one shape, and a comparison of likelihoods that survives near ties."""
+
+import math
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+from flint import arb, ctx
+
+from pmlexact.core.occupancy import occupancy_cost, pattern_weight
+from pmlexact.optimize.limits import affordable
+from pmlexact.optimize.newton import MAX_STEPS, VANISHED, climb
+
+SAME_LEVEL = 1e-4  # relative gap below which two levels are one
+DUST_SIZE = 1e-7  # mean count below which the atoms of a level are dust
+TIE = 1e-24  # masses found in floats leave a likelihood about this far below its peak
+
+
+class Block(NamedTuple):
+    """A level on the Poisson scale: `atoms` symbols, each expected `mean` times."""
+
+    mean: float
+    atoms: int
+
+    @property
+    def mass(self) -> float:
+        return self.mean * self.atoms
+
+
+class Start(NamedTuple):
+    """Levels in descending order, and the dust's mass."""
+
+    blocks: tuple[Block, ...]
+    dust: float
+
+    @property
+    def shape(self) -> tuple[tuple[int, ...], bool]:
+        return tuple(block.atoms for block in self.blocks), self.dust > 0
+
+    @property
+    def family(self) -> tuple[tuple[int, ...], bool]:
+        """The shape, whatever the number of atoms in its last level."""
+        return self.shape[0][:-1], self.dust > 0
+
+
+class OutOfTime(Exception):
+    """The deadline has passed."""
+
+
+class Problem:
+    """A profile and a class of distributions, in the form the compiled code takes."""
+
+    def __init__(
+        self, parts: tuple[int, ...], max_support: int | None, deadline: float | None
+    ) -> None:
+        self.parts, self.max_support, self.deadline = parts, max_support, deadline
+        self.n, self.singletons = sum(parts), parts.count(1)
+        self.noise = 1e-15 * self.n * math.log(self.n + 1) * math.sqrt(len(parts))
+        self._parts = np.array(parts, dtype=np.float64)
+
+    def admit(self, blocks: Iterable[Block], dust: float) -> Start | None:
+        """The nearest start that is in the class and can produce the profile, if there is one."""
+        levels: list[Block] = []
+        for block in sorted((b for b in blocks if b.atoms and b.mass >= VANISHED), reverse=True):
+            if block.mean < DUST_SIZE:
+                dust += block.mass
+            elif levels and levels[-1].mean < block.mean * (1 + SAME_LEVEL):
+                levels.append(merged(levels.pop(), block))
+            else:
+                levels.append(block)
+        dust = dust if dust >= VANISHED else 0.0
+        if self.max_support is not None:
+            room = self.max_support - sum(block.atoms for block in levels)
+            if dust and room > 0:
+                levels.append(Block(dust / room, room))
+            elif room < 0:
+                last = levels.pop()
+                if last.atoms + room > 0:
+                    levels.append(Block(last.mass / (last.atoms + room), last.atoms + room))
+            dust = 0.0
+        elif dust and self.singletons < 2:  # such a profile has no dust in any maximiser
+            levels, dust = [*levels, Block(dust, 1)], 0.0
+        atoms = sum(block.atoms for block in levels)
+        needed = len(self.parts) - (self.singletons if dust else 0)
+        if not levels or not needed <= atoms <= (self.max_support or atoms):
+            return None
+        return Start(tuple(sorted(levels, reverse=True)), dust)
+
+    def fit(self, start: Start) -> "Fit":
+        """Climb from a start, dropping blocks that vanish and joining levels that meet."""
+        while True:
+            counts = np.array(start.shape[0], dtype=np.float64)
+            masses = np.array([*(block.mass for block in start.blocks), start.dust])
+            # Large walks come back often enough to look at the clock.
+            steps = MAX_STEPS if occupancy_cost(self.parts, start.shape[0]) < 50_000 else 8
+            for _ in range(MAX_STEPS // steps):
+                if self.deadline is not None and time.monotonic() > self.deadline:
+                    raise OutOfTime
+                value, ended = climb(self._parts, counts, masses, self.noise, steps)
+                if ended:
+                    break
+            *level_masses, dust = masses.tolist()
+            blocks = [Block(m / k, k) for m, k in zip(level_masses, start.shape[0], strict=True)]
+            peak = Start(tuple(sorted(blocks, reverse=True)), dust)
+            tidy = self.admit(blocks, dust)
+            if (
+                tidy is None
+                or tidy.shape == peak.shape
+                or not affordable(self.parts, tidy.shape[0])
+            ):
+                return Fit(self, peak, value)
+            start = tidy
+
+
+@dataclass(frozen=True, eq=False)
+class Fit:
+    """A local maximum within one shape."""
+
+    problem: Problem
+    point: Start
+    value: float
+
+    @cached_property
+    def precise_value(self) -> arb:
+        """The objective without rounding noise. An error of e in the masses costs only e^2."""
+        with ctx.workprec(160):
+            counts = self.point.shape[0]
+            means, dust = [arb(block.mean) for block in self.point.blocks], arb(self.point.dust)
+            mass = sum((mean * count for mean, count in zip(means, counts, strict=True)), dust)
+            return pattern_weight(self.problem.parts, counts, means, dust).log() - mass
+
+    def beats(self, other: "Fit") -> bool:
+        """Whether this is the likelier, or as likely with fewer blocks."""
+        if abs(self.value - other.value) > 10 * self.problem.noise:
+            return self.value > other.value
+        if self.point.shape == other.point.shape:
+            return False
+        lead = float(self.precise_value - other.precise_value)
+        return lead > 0 if abs(lead) > TIE else self._blocks() < other._blocks()
+
+    def _blocks(self) -> int:
+        return len(self.point.blocks) + (self.point.dust > 0)
+
+
+def merged(*blocks: Block) -> Block:
+    atoms = sum(block.atoms for block in blocks)
+    return Block(sum(block.mass for block in blocks) / atoms, atoms)
