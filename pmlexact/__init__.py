@@ -1,0 +1,77 @@
+"""Exact profile probabilities and profile maximum likelihood (PML) distributions."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pmlexact.cli.readers import read_counts, read_fingerprint, read_sample
+    from pmlexact.core.algebraic import Algebraic
+    from pmlexact.core.distribution import Distribution
+    from pmlexact.core.errors import InputError, LimitError
+    from pmlexact.core.partitions import profile_count, profiles
+    from pmlexact.core.polynomial import power_sum_polynomial, profile_polynomial
+    from pmlexact.core.probability import (
+        pattern_probability,
+        probability_enclosure,
+        profile_probability,
+        sequence_probability,
+    )
+    from pmlexact.core.profile import Profile
+    from pmlexact.core.real import decimal
+    from pmlexact.core.solution import Solution
+    from pmlexact.solve import pml
+
+__version__ = "0.1.0"
+__all__ = [
+    "Algebraic",
+    "Distribution",
+    "InputError",
+    "LimitError",
+    "Profile",
+    "Solution",
+    "decimal",
+    "pattern_probability",
+    "pml",
+    "power_sum_polynomial",
+    "probability_enclosure",
+    "profile_count",
+    "profile_polynomial",
+    "profile_probability",
+    "profiles",
+    "read_counts",
+    "read_fingerprint",
+    "read_sample",
+    "sequence_probability",
+]
+
+# Names load on first use, so that a small command starts without sympy or numba.
+_MODULES = {
+    "cli.readers": ["read_counts", "read_fingerprint", "read_sample"],
+    "core.algebraic": ["Algebraic"],
+    "core.distribution": ["Distribution"],
+    "core.errors": ["InputError", "LimitError"],
+    "core.partitions": ["profile_count", "profiles"],
+    "core.polynomial": ["power_sum_polynomial", "profile_polynomial"],
+    "core.probability": [
+        "pattern_probability",
+        "probability_enclosure",
+        "profile_probability",
+        "sequence_probability",
+    ],
+    "core.profile": ["Profile"],
+    "core.real": ["decimal"],
+    "core.solution": ["Solution"],
+    "solve": ["pml"],
+}
+
+
+def __getattr__(name: str) -> Any:
+    for module, names in _MODULES.items():
+        if name in names:
+            globals()[name] = getattr(import_module(f"{__name__}.{module}"), name)
+            return globals()[name]
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

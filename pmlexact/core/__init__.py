@@ -1,0 +1,1 @@
+"""Profiles, distributions, exact numbers and exact probabilities."""

@@ -1,0 +1,228 @@
+"""Exact arithmetic in a real number field Q(theta).
+
+An element is a quotient of two polynomials in theta, each reduced modulo theta's irreducible
+polynomial. So it is zero exactly when its numerator is the zero polynomial, and any other sign is
+found by refining an enclosure. Nothing is inverted: inverses have far longer coefficients.
+"""
+
+import operator
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from typing import Any
+
+from flint import arb, fmpq, fmpq_poly, fmpz, fmpz_poly
+
+from pmlexact.core import roots
+from pmlexact.core.errors import InputError
+from pmlexact.core.rational import Rational, to_rational
+from pmlexact.core.roots import Interval
+
+
+class NumberField:
+    """Q(theta), for the only root theta of an irreducible polynomial in a rational interval."""
+
+    def __init__(self, polynomial: fmpz_poly | Iterable[int], interval: Iterable[Any]) -> None:
+        if not isinstance(polynomial, fmpz_poly):
+            polynomial = fmpz_poly(list(polynomial))
+        low, high = map(to_rational, interval)
+        if polynomial.degree() < 2 or not roots.is_irreducible(polynomial):
+            raise InputError("a number field needs an irreducible polynomial of degree 2 or more")
+        if low >= high or roots.count_roots(polynomial, (low, high)) != 1:
+            raise InputError("the interval must hold exactly one root of the polynomial")
+        self.polynomial = roots.primitive(polynomial)
+        self.degree = polynomial.degree()
+        self.interval = self._narrowest = (low, high)
+        self.modulus = fmpq_poly(self.polynomial)
+
+    @property
+    def generator(self) -> "Algebraic":
+        """theta itself."""
+        return Algebraic(self, fmpq_poly([0, 1]), fmpq_poly([1]))
+
+    def element(self, numerator: Any, denominator: Any = 1) -> "fmpq | Algebraic":
+        """numerator(theta) / denominator(theta), from polynomials or lists of coefficients."""
+        top, bottom = fmpq_poly(numerator) % self.modulus, fmpq_poly(denominator) % self.modulus
+        if bottom.is_zero():
+            raise ZeroDivisionError("division by zero in a number field")
+        ratio = top.leading_coefficient() / bottom.leading_coefficient()
+        if top.is_zero() or (top.degree() == bottom.degree() and top == bottom * ratio):
+            return Rational(ratio)
+        if bottom.degree() == 0:
+            top, bottom = top / bottom[0], fmpq_poly([1])
+        return Algebraic(self, top, bottom)
+
+    def root(self, bits: int) -> arb:
+        """A ball around theta of radius about 2^-bits, rounded to the working precision."""
+        width = fmpq(1, fmpz(2) ** bits)
+        if self._narrowest[1] - self._narrowest[0] > width:
+            self._narrowest = roots.narrow(self.polynomial, self._narrowest, width)
+        return arb(self._narrowest[0]).union(arb(self._narrowest[1]))
+
+    def __eq__(self, other: object) -> bool:
+        if self is other:
+            return True
+        if not isinstance(other, NumberField) or self.polynomial != other.polynomial:
+            return False
+        low, high = (
+            max(self.interval[0], other.interval[0]),
+            min(self.interval[1], other.interval[1]),
+        )
+        return low < high and self.polynomial(low) * self.polynomial(high) < 0
+
+    def __hash__(self) -> int:
+        return hash(tuple(self.polynomial.coeffs()))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return NumberField, (self.polynomial.coeffs(), self.interval)
+
+    def __repr__(self) -> str:
+        return f"NumberField({self.polynomial}, {self.interval})"
+
+
+Quotient = tuple[fmpq_poly, fmpq_poly]
+
+
+def _add(left: Quotient, right: Quotient) -> Quotient:
+    if left[1] == right[1]:
+        return left[0] + right[0], left[1]
+    return left[0] * right[1] + right[0] * left[1], left[1] * right[1]
+
+
+def _subtract(left: Quotient, right: Quotient) -> Quotient:
+    return _add(left, (-right[0], right[1]))
+
+
+def _multiply(left: Quotient, right: Quotient) -> Quotient:
+    return left[0] * right[0], left[1] * right[1]
+
+
+def _divide(left: Quotient, right: Quotient) -> Quotient:
+    if left[1] == right[1]:
+        return left[0], right[0]
+    return left[0] * right[1], left[1] * right[0]
+
+
+def _arithmetic(rule: Callable[..., Quotient], operation: Callable[..., Any], swap: bool) -> Any:
+    def method(self: "Algebraic", other: Any) -> Any:
+        if isinstance(other, int | fmpz | fmpq):
+            theirs = fmpq_poly([other]), fmpq_poly([1])
+        elif isinstance(other, Algebraic) and other.field == self.field:
+            theirs = other.numerator, other.denominator
+        else:
+            from pmlexact.core.fields import mix
+
+            return mix((lambda a, b: operation(b, a)) if swap else operation, self, other)
+        ours = self.numerator, self.denominator
+        return self.field.element(*(rule(theirs, ours) if swap else rule(ours, theirs)))
+
+    return method
+
+
+def _comparison(operation: Callable[[int, int], bool]) -> Any:
+    def method(self: "Algebraic", other: Any) -> Any:
+        if isinstance(other, int | fmpz | fmpq) or (
+            isinstance(other, Algebraic) and other.field == self.field
+        ):
+            difference = self - other
+            if isinstance(difference, fmpq):
+                return operation((difference > 0) - (difference < 0), 0)
+            return operation(difference.sign() if operation is not operator.eq else 1, 0)
+        from pmlexact.core.fields import compare
+
+        return compare(operation, self, other)
+
+    return method
+
+
+class Algebraic:
+    """An irrational real algebraic number; make one with `NumberField.element` or `to_exact`.
+
+    Arithmetic and comparisons are exact, and a rational result is an `fmpq`.
+    """
+
+    def __init__(self, field: NumberField, numerator: fmpq_poly, denominator: fmpq_poly) -> None:
+        self.field, self.numerator, self.denominator = field, numerator, denominator
+
+    __add__ = __radd__ = _arithmetic(_add, operator.add, False)
+    __mul__ = __rmul__ = _arithmetic(_multiply, operator.mul, False)
+    __sub__ = _arithmetic(_subtract, operator.sub, False)
+    __rsub__ = _arithmetic(_subtract, operator.sub, True)
+    __truediv__ = _arithmetic(_divide, operator.truediv, False)
+    __rtruediv__ = _arithmetic(_divide, operator.truediv, True)
+    __eq__ = _comparison(operator.eq)
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
+
+    def __neg__(self) -> "Algebraic":
+        return Algebraic(self.field, -self.numerator, self.denominator)
+
+    def __abs__(self) -> "Algebraic":
+        return self if self.sign() > 0 else -self
+
+    def __pow__(self, exponent: int) -> "fmpq | Algebraic":
+        exponent = operator.index(exponent)
+        base = self if exponent >= 0 else 1 / self
+        result: fmpq | Algebraic = Rational(1)
+        for bit in f"{abs(exponent):b}":
+            result = result * result * base if bit == "1" else result * result
+        return result
+
+    def enclosure(self, bits: int) -> arb:
+        """A ball around the number with a relative radius of at most 2^-bits."""
+
+        def evaluate(precision: int) -> arb:
+            theta, top, bottom = self.field.root(precision), self.numerator, self.denominator
+            return top.numer()(theta) * bottom.denom() / (bottom.numer()(theta) * top.denom())
+
+        return roots.accurate(evaluate, max(bits, 2))
+
+    def sign(self) -> int:
+        """1 or -1."""
+        return 1 if self.enclosure(2) > 0 else -1
+
+    @cached_property
+    def polynomial(self) -> fmpz_poly:
+        """The minimal polynomial: primitive, with a positive leading coefficient."""
+        from pmlexact.core.minimal import minimal_polynomial
+
+        return minimal_polynomial(self)
+
+    @cached_property
+    def interval(self) -> Interval:
+        """Two short decimals between which this is the only root of `polynomial`."""
+        from pmlexact.core.minimal import isolating_interval
+
+        return isolating_interval(self.polynomial, self.enclosure)
+
+    def __hash__(self) -> int:
+        return hash(roots.leading_digits(self.enclosure, 17))
+
+    def __float__(self) -> float:
+        return float(self.enclosure(80))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        known = self.polynomial.coeffs() if "polynomial" in vars(self) else None
+        return _restore, (self.field, self.numerator.coeffs(), self.denominator.coeffs(), known)
+
+    def __format__(self, spec: str) -> str:
+        return format(float(self), spec) if spec else repr(self)
+
+    def __repr__(self) -> str:
+        from pmlexact.core.real import readable
+
+        return readable(self)
+
+    def _sympy_(self) -> Any:
+        from pmlexact.core.symbolic import to_sympy
+
+        return to_sympy(self)
+
+
+def _restore(field: NumberField, top: list[fmpq], bottom: list[fmpq], known: Any) -> Algebraic:
+    number = Algebraic(field, fmpq_poly(top), fmpq_poly(bottom))
+    if known is not None:
+        number.polynomial = fmpz_poly(known)
+    return number
+
+
+Exact = fmpq | Algebraic

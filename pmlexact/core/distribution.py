@@ -1,0 +1,214 @@
+"""Distributions up to relabelling: levels of equal atoms, plus continuous mass."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
+
+from flint import ctx, fmpq
+
+from pmlexact.core import properties
+from pmlexact.core.algebraic import Algebraic, NumberField
+from pmlexact.core.errors import InputError
+from pmlexact.core.fields import in_one_field
+from pmlexact.core.profile import Profile, as_profile
+from pmlexact.core.rational import Rational, shown, whole_number
+from pmlexact.core.real import Computed, Real, readable, rough, sign, to_exact
+
+
+class Level(NamedTuple):
+    """`count` atoms, each with the same probability."""
+
+    probability: Real
+    count: int  # type: ignore[assignment]
+
+
+class Distribution:
+    """Atoms plus continuous mass, from which every draw is a new symbol. The total is exactly 1.
+
+    Numbers may be rationals of any type, text, floats (as they print) or sympy algebraic numbers.
+
+    >>> Distribution(["1/4", "1/2"], continuous_mass="1/4")
+    Distribution(['1/2', '1/4'], continuous_mass='1/4')
+    """
+
+    __slots__ = ("_continuous_mass", "_levels")
+
+    def __init__(self, probabilities: Iterable[Any], continuous_mass: Any = 0) -> None:
+        self._set(_tally(probabilities), continuous_mass)
+
+    @classmethod
+    def from_levels(
+        cls, levels: Iterable[tuple[Any, int]], continuous_mass: Any = 0
+    ) -> "Distribution":
+        """From pairs of a probability and the number of atoms that have it."""
+        distribution = object.__new__(cls)
+        distribution._set(levels, continuous_mass)
+        return distribution
+
+    @classmethod
+    def from_weights(cls, weights: Iterable[Any]) -> "Distribution":
+        """Atoms in proportion to the weights."""
+        levels = [(to_exact(weight), count) for weight, count in _tally(weights)]
+        total = sum(weight * count for weight, count in levels)
+        if not total or any(weight < 0 for weight, _ in levels):
+            raise InputError("weights must not be negative, and one must be positive")
+        return cls.from_levels((weight / total, count) for weight, count in levels)
+
+    @classmethod
+    def uniform(cls, size: int) -> "Distribution":
+        """The uniform distribution on `size` symbols."""
+        size = whole_number(size, "the number of symbols", 1)
+        return cls.from_levels([(fmpq(1, size), size)])
+
+    @classmethod
+    def empirical(cls, profile: Profile) -> "Distribution":
+        """The counts over n: the sequence maximum likelihood (SML) distribution."""
+        profile = as_profile(profile)
+        n = profile.n
+        return cls.from_levels((fmpq(j, n), count) for j, count in profile.fingerprint.items())
+
+    def _set(self, levels: Iterable[tuple[Any, int]], continuous_mass: Any) -> None:
+        pairs = [(_number(p), whole_number(count, "a number of atoms")) for p, count in levels]
+        values: list[Any] = [_number(continuous_mass), *(p for p, _ in pairs)]
+        counts = [1, *(count for _, count in pairs)]
+        if any(isinstance(value, Algebraic) for value in values):
+            values = in_one_field(values)
+        for value in values:
+            if value < 0:
+                raise InputError(f"a probability cannot be negative: {readable(value)}")
+        _check_total(values, counts)
+        merged: Counter[Any] = Counter()
+        for value, count in zip(values[1:], counts[1:], strict=True):
+            if count and value != 0:
+                merged[value] += count
+        self._levels = tuple(Level(_public(p), merged[p]) for p in sorted(merged, reverse=True))
+        self._continuous_mass = _public(values[0])
+
+    @property
+    def levels(self) -> tuple[Level, ...]:
+        """The distinct positive probabilities, in descending order, each with its count."""
+        return self._levels
+
+    @property
+    def continuous_mass(self) -> Real:
+        """The mass outside the atoms."""
+        return self._continuous_mass
+
+    @property
+    def has_continuous_mass(self) -> bool:
+        """Whether the continuous mass is positive."""
+        return sign(self._continuous_mass) > 0
+
+    @property
+    def atom_count(self) -> int:
+        """The number of atoms."""
+        return sum(level.count for level in self._levels)
+
+    @property
+    def probabilities(self) -> list[Real]:
+        """One probability for each atom, in descending order."""
+        return [level.probability for level in self._levels for _ in range(level.count)]
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether every number is rational or algebraic."""
+        return not any(isinstance(value, Computed) for value in self._values())
+
+    @property
+    def field(self) -> NumberField | None:
+        """The one field that holds all the algebraic numbers, or None if there are none."""
+        return next((v.field for v in self._values() if isinstance(v, Algebraic)), None)
+
+    def _values(self) -> list[Real]:
+        return [*(level.probability for level in self._levels), self._continuous_mass]
+
+    def entropy(self, base: Any = 2) -> Any:
+        """Shannon entropy as a sympy number: in bits, or in nats with `base="e"`."""
+        return properties.entropy(self, base, properties.symbolic())
+
+    def renyi_entropy(self, order: Any, base: Any = 2) -> Any:
+        """Renyi entropy of any order from 0 to infinity, as a sympy number, in bits by default."""
+        return properties.renyi_entropy(self, order, base, properties.symbolic())
+
+    def support_size(self) -> int | float:
+        """The number of atoms, or `math.inf` if there is continuous mass."""
+        return properties.support_size(self)
+
+    def support_coverage(self, draws: int) -> Any:
+        """The expected number of distinct symbols in `draws` draws, as a sympy number."""
+        return properties.symbolic().number(properties.support_coverage(self, draws))
+
+    def distance_to_uniformity(self, alphabet_size: int) -> Any:
+        """The L1 distance to the uniform distribution on an alphabet, as a sympy number."""
+        return properties.symbolic().number(properties.distance_to_uniformity(self, alphabet_size))
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Distribution):
+            return NotImplemented
+        return (self._levels, self._continuous_mass) == (other._levels, other._continuous_mass)
+
+    def __hash__(self) -> int:
+        return hash((self._levels, self._continuous_mass))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Distribution.from_levels, (self._levels, self._continuous_mass)
+
+    def __str__(self) -> str:
+        if len(self._levels) == 1 and not self.has_continuous_mass:
+            return f"uniform on {self.atom_count}"
+        pieces = [f"{count} atom{'s' * (count > 1)} of {readable(p)}" for p, count in self._levels]
+        if self.has_continuous_mass:
+            pieces.append(f"continuous mass {readable(self._continuous_mass)}")
+        return ", ".join(pieces)
+
+    def __repr__(self) -> str:
+        dust = ""
+        if self.has_continuous_mass:
+            dust = f", continuous_mass={readable(self._continuous_mass)!r}"
+        elif len(self._levels) == 1:
+            return f"Distribution.uniform({self.atom_count})"
+        if self.atom_count == len(self._levels):
+            return f"Distribution({[readable(p) for p, _ in self._levels]}{dust})"
+        return f"Distribution.from_levels({[(readable(p), k) for p, k in self._levels]}{dust})"
+
+
+def _tally(values: Any) -> list[tuple[Any, int]]:
+    """Count equal inputs first, so that each is converted only once."""
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        raise InputError(f"expected a list of numbers such as ['1/2', '1/2'], not {shown(values)}")
+    items = list(values.values() if isinstance(values, Mapping) else values)
+    try:
+        tally = Counter(zip(map(type, items), items, strict=True))
+    except TypeError:
+        raise InputError("expected a flat list of numbers") from None
+    return [(value, count) for (_, value), count in tally.items()]
+
+
+def _number(value: Any) -> Real:
+    number = value if isinstance(value, Computed | fmpq) else to_exact(value)
+    return fmpq(number) if isinstance(number, fmpq) else number
+
+
+def _public(value: Real) -> Real:
+    return Rational(value) if isinstance(value, fmpq) else value
+
+
+def _check_total(values: list[Any], counts: list[int]) -> None:
+    pairs = list(zip(values, counts, strict=True))
+    if any(isinstance(value, Computed) for value in values):
+        with ctx.workprec(64):
+            ball: Any = sum(rough(value, 64) * count for value, count in pairs)
+        if not ball.contains(1):
+            raise InputError(f"the probabilities sum to {ball}, not 1")
+        return
+    total = sum(value * count for value, count in pairs)
+    if total != 1:
+        advice = "write exact fractions such as 1/3"
+        if total < 1:
+            advice += f", or give the missing {readable(1 - total)} as continuous mass"
+        raise InputError(f"the probabilities sum to {readable(total)}, not 1: {advice}")
+
+
+def as_distribution(distribution: Any) -> Distribution:
+    """A `Distribution` itself, or the one with the given list of probabilities."""
+    return distribution if isinstance(distribution, Distribution) else Distribution(distribution)

@@ -1,0 +1,31 @@
+"""Writing a file without ever leaving half of one."""
+
+import os
+import shutil
+from pathlib import Path
+
+
+def atomic_write(path: str | os.PathLike[str], data: bytes | str) -> None:
+    """Replace the file with `data` (text as UTF-8), or leave it untouched on any failure."""
+    content = data.encode() if isinstance(data, str) else data
+    target = Path(path)
+    if target.exists() and not target.is_file():
+        target.write_bytes(content)  # a pipe or a device must not be replaced
+        return
+    target = target.resolve()
+    if target.exists():
+        target.open("ab").close()  # renaming alone would overwrite a read-only file
+    scratch = target.with_name(f".{os.urandom(8).hex()}.tmp")
+    try:
+        with scratch.open("xb") as stream:
+            stream.write(content)
+            stream.flush()
+            os.fsync(stream.fileno())
+        if target.exists():
+            shutil.copymode(target, scratch)
+        scratch.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, os.fspath(path)) from None
+    finally:
+        if scratch.exists():
+            scratch.unlink()

@@ -1,0 +1,88 @@
+"""Minimal polynomials and isolating intervals of algebraic numbers."""
+
+from collections.abc import Callable
+
+from flint import arb, fmpq, fmpq_poly, fmpz_poly
+
+from pmlexact.core import roots
+from pmlexact.core.algebraic import Algebraic, Exact, NumberField
+from pmlexact.core.rational import Rational
+from pmlexact.core.roots import Interval
+
+
+def minimal_polynomial(number: Algebraic) -> fmpz_poly:
+    """The norm of t * denominator - numerator is a power of the minimal polynomial in t."""
+    field = number.field
+    top = number.numerator.numer() * number.denominator.denom()
+    bottom = number.denominator.numer() * number.numerator.denom()
+    degree = max(top.degree(), bottom.degree())
+    if degree == 1:
+        # The number is (a theta + b) / (c theta + d): substitute the inverse map.
+        above, below = fmpz_poly([-top[0], bottom[0]]), fmpz_poly([top[1], -bottom[1]])
+        norm, power = fmpz_poly(), fmpz_poly([1])
+        for coefficient in reversed(field.polynomial.coeffs()):
+            norm, power = norm * above + coefficient * power, power * below
+        return roots.primitive(norm)
+    points = range(-(field.degree // 2), field.degree - field.degree // 2 + 1)
+    leading = field.polynomial.leading_coefficient()
+    values = [
+        fmpq(field.polynomial.resultant(line) * leading ** (degree - line.degree()))
+        for line in (point * bottom - top for point in points)
+    ]
+    return squarefree(_interpolate(points, values).numer())
+
+
+def _interpolate(points: range, values: list[fmpq]) -> fmpq_poly:
+    """Newton's form, for consecutive integers."""
+    leading = []
+    for order in range(1, len(points) + 1):
+        leading.append(values[0])
+        values = [(values[i + 1] - values[i]) / order for i in range(len(values) - 1)]
+    result = fmpq_poly()
+    for point, coefficient in zip(reversed(points), reversed(leading), strict=True):
+        result = result * fmpq_poly([-point, 1]) + coefficient
+    return result
+
+
+def squarefree(polynomial: fmpz_poly) -> fmpz_poly:
+    """The primitive polynomial with the same roots, each once."""
+    reduced = roots.primitive(polynomial)
+    return roots.primitive(reduced // reduced.gcd(reduced.derivative()))
+
+
+def isolating_interval(polynomial: fmpz_poly, enclosure: Callable[[int], arb]) -> Interval:
+    """Short decimals that isolate the enclosed root of an irreducible polynomial."""
+    digits = 6
+    while True:
+        interval = roots.leading_digits(enclosure, digits)
+        if roots.count_roots(polynomial, interval) == 1:
+            return interval
+        digits *= 2
+
+
+def root_of(polynomial: fmpz_poly, enclosure: Callable[[int], arb]) -> Exact:
+    """The enclosed number, given that it is a root of the polynomial (which may be reducible)."""
+    factors = [factor for factor, _ in polynomial.factor()[1]]
+    bits = 64
+    while len(factors) > 1:
+        low, high = roots.endpoints(enclosure(bits))
+        factors = [factor for factor in factors if _has_root(factor, low, high)]
+        bits *= 2
+    [factor] = factors
+    if factor.degree() == 1:
+        return Rational(-factor[0], factor[1])
+    return NumberField(factor, isolating_interval(factor, enclosure)).generator
+
+
+def _has_root(irreducible: fmpz_poly, low: fmpq, high: fmpq) -> bool:
+    if irreducible.degree() == 1:
+        return low <= fmpq(-irreducible[0], irreducible[1]) <= high
+    return low < high and roots.count_roots(irreducible, (low, high)) > 0
+
+
+def scaled(number: Algebraic, factor: fmpq) -> Algebraic:
+    """A non-zero rational multiple of the number, whose minimal polynomial comes for free."""
+    result = Algebraic(number.field, number.numerator * factor, number.denominator)
+    stretched = fmpq_poly(number.polynomial)(fmpq_poly([0, 1 / fmpq(factor)]))
+    result.polynomial = roots.primitive(stretched.numer())
+    return result

@@ -1,0 +1,111 @@
+"""The boundary with sympy. Importing sympy is slow, so import this module only when needed."""
+
+import math
+from typing import Any
+
+import sympy
+from flint import arb, ctx, fmpq, fmpz_poly
+
+from pmlexact.core import roots
+from pmlexact.core.algebraic import Algebraic, Exact
+from pmlexact.core.errors import InputError, LimitError
+from pmlexact.core.fields import MAX_JOINT_DEGREE, in_one_field
+from pmlexact.core.minimal import root_of
+from pmlexact.core.radicals import quadratic_parts
+from pmlexact.core.rational import Rational, shown, to_rational
+from pmlexact.core.real import Computed, Real, enclose, readable, sign
+
+_X = sympy.Symbol("x")
+
+
+class ComputedNumber(sympy.AtomicExpr):
+    """A sympy number with no closed form, which `evalf` gives to any precision."""
+
+    is_number = is_real = is_commutative = True
+
+    def __new__(cls, value: Computed) -> "ComputedNumber":
+        number = super().__new__(cls)
+        number.value = value
+        return number
+
+    def _hashable_content(self) -> tuple[int]:
+        return (id(self.value),)
+
+    def _eval_evalf(self, prec: int) -> sympy.Float:
+        return _as_float(self.value, prec)
+
+    def _sympystr(self, printer: Any) -> str:
+        return readable(self.value)
+
+    def _latex(self, printer: Any) -> str:
+        return sympy.latex(self.evalf(17))
+
+
+def _as_float(number: Real, bits: int) -> sympy.Float:
+    mantissa, exponent = enclose(number, bits + 8).mid().man_exp()
+    return sympy.Float(
+        sympy.Integer(int(mantissa)) * sympy.Integer(2) ** int(exponent), precision=bits
+    )
+
+
+def to_sympy(number: Real | float) -> sympy.Expr:
+    """A rational, square roots, a `CRootOf`, a `ComputedNumber` or infinity."""
+    if isinstance(number, Computed):
+        return ComputedNumber(number)
+    if not isinstance(number, Algebraic):
+        infinite = isinstance(number, float) and number == math.inf
+        return sympy.oo if infinite else Rational(to_rational(number))._sympy_()
+    if parts := quadratic_parts(number):
+        centre, factor, radicand = parts
+        return to_sympy(centre) + to_sympy(factor) * sympy.sqrt(int(radicand))
+    polynomial = sympy.PurePoly([int(c) for c in reversed(number.polynomial.coeffs())], _X)
+    index = sum(root < arb(number.interval[0]) for root in _real_roots(number))
+    return sympy.CRootOf(polynomial, index)
+
+
+def _real_roots(number: Algebraic) -> list[arb]:
+    with ctx.workprec(64 + 2 * number.interval[0].height_bits()):
+        return [root.real for root, _ in number.polynomial.complex_roots() if root.imag.is_zero()]
+
+
+def from_sympy(expression: Any) -> Exact:
+    """The exact value of a real algebraic sympy expression."""
+    if expression.is_Rational or expression.is_Float:
+        return Rational(to_rational(expression if expression.is_Rational else str(expression)))
+    if expression.is_Add or expression.is_Mul:
+        terms = in_one_field([from_sympy(term) for term in expression.args])
+        return sum(terms, Rational(0)) if expression.is_Add else math.prod(terms, start=Rational(1))
+    if expression.is_Pow and expression.exp.is_Rational:
+        return real_root(from_sympy(expression.base), expression.exp.q) ** expression.exp.p
+    if not (expression.is_number and expression.is_real and _is_algebraic(expression)):
+        raise InputError(f"{shown(expression)} is not a real algebraic number")
+    coefficients = sympy.minimal_polynomial(expression, _X, polys=True).all_coeffs()
+
+    def enclosure(bits: int) -> arb:
+        value = to_rational(sympy.Rational(expression.evalf(bits // 3 + 10, strict=True)))
+        with ctx.workprec(bits + 8):
+            return arb(value) * arb(1, fmpq(1, 2**bits))
+
+    return root_of(fmpz_poly([int(c) for c in reversed(coefficients)]), enclosure)
+
+
+def _is_algebraic(expression: Any) -> bool:
+    return isinstance(expression, sympy.CRootOf) or bool(expression.is_algebraic)
+
+
+def real_root(base: Exact, index: int) -> Exact:
+    """The non-negative root of the given index."""
+    if index == 1 or base == 0:
+        return base
+    if sign(base) < 0:
+        raise InputError(f"a root of the negative number {shown(base)} is not real")
+    polynomial = base.polynomial if isinstance(base, Algebraic) else fmpz_poly([-base.p, base.q])
+    if polynomial.degree() * index > MAX_JOINT_DEGREE:
+        raise LimitError(
+            f"this root has degree up to {polynomial.degree() * index}, past the limit of "
+            f"{MAX_JOINT_DEGREE}; use a rational approximation"
+        )
+    return root_of(
+        polynomial.inflate(index),
+        lambda bits: roots.accurate(lambda p: enclose(base, p).root(index), bits),
+    )
