@@ -1,18 +1,23 @@
-"""JSON, tables and progress bars."""
+"""JSON, tables, numbers and progress bars."""
 
 import json
+import math
 import sys
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import zip_longest
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from flint import fmpq
 
+from pmlexact.core.algebraic import Algebraic
+from pmlexact.core.profile import Profile
 from pmlexact.core.progress import Progress
+from pmlexact.core.real import Real, decimal, readable
 
-if TYPE_CHECKING:
-    from pmlexact.core.solution import Solution
+QUIET_SECONDS = 1
 
 
 def emit_json(document: Any) -> None:
@@ -28,21 +33,43 @@ def table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), indent: 
     )
 
 
-def render_solution(solution: "Solution", digits: int = 17) -> str:
-    return str(solution)
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def profile_heading(profile: Profile) -> str:
+    return f"Profile {profile}: n = {profile.n}, {counted(profile.symbols, 'symbol')} seen"
+
+
+def decimal_text(number: Real | float, digits: int = 17) -> str:
+    """Leading digits, followed by an ellipsis unless the number ends there."""
+    if isinstance(number, float) and number == math.inf:
+        return "infinite"
+    if isinstance(number, int | fmpq) and number.denominator == 1:
+        return str(number)
+    text = decimal(number, digits)
+    if isinstance(number, fmpq) and decimal(number, digits + 1) == text:
+        return text
+    leading, mark, exponent = text.partition("e")
+    return f"{leading}...{mark}{exponent}"
+
+
+def number_text(number: Real, digits: int = 17) -> str:
+    """The exact form where it is short, and the decimal: "72/125 = 0.576"."""
+    approximate = decimal_text(number, digits)
+    exact = readable(number) if isinstance(number, fmpq | Algebraic) else "..."
+    return approximate if "..." in exact or exact == approximate else f"{exact} = {approximate}"
 
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
     """A `Progress` that draws on standard error, once the work has lasted a second."""
-    import time
-
     started = time.monotonic()
     bar: Any = None
 
     def report(label: str, done: int, total: int | None) -> None:
         nonlocal bar
-        if bar is None and time.monotonic() - started < 1:
+        if bar is None and time.monotonic() - started < QUIET_SECONDS:
             return
         if bar is None or (bar.desc, bar.total) != (label, total) or done < bar.n:
             from tqdm import tqdm

@@ -1,0 +1,63 @@
+"""`pmlexact solve`: the PML distribution of a profile."""
+
+from pathlib import Path
+
+import click
+
+from pmlexact.cli import options, plot
+from pmlexact.cli.output import emit_json, progress_bar
+from pmlexact.cli.rendering import plug_ins, render_solution, unseen_symbols
+from pmlexact.core.profile import Profile
+from pmlexact.core.real import number_json
+
+
+@click.command("solve")
+@options.profile_input
+@options.max_support_option
+@options.digits_option
+@options.time_limit_option
+@click.option(
+    "--base",
+    type=click.Choice(["2", "e", "10"]),
+    default="2",
+    show_default=True,
+    help="Give entropies in bits, nats or hartleys.",
+)
+@click.option(
+    "--plot",
+    "picture",
+    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    help="Draw PML against the empirical distribution (.png, .svg, .pdf).",
+)
+@options.json_option
+def command(
+    profile: Profile,
+    max_support: int | None,
+    digits: int,
+    time_limit: float | None,
+    base: str,
+    picture: Path | None,
+    as_json: bool,
+) -> None:
+    """Find the PML distribution of a profile.
+
+    PROFILE is the counts, in any order: 2,1,1 or 3,2,1^5.
+    """
+    from pmlexact.solve import pml
+
+    if picture:
+        plot.check_target(picture)
+    with progress_bar() as progress:
+        solution = pml(profile, max_support, time_limit=time_limit, progress=progress)
+    if picture:
+        plot.save_plot(solution, picture)
+    if as_json:
+        emit_json(
+            solution.to_json(digits)
+            | {
+                "unseen_symbols": number_json(unseen_symbols(solution)),
+                "plug_in": [each.to_json(digits) for each in plug_ins(solution, base)],
+            }
+        )
+    else:
+        click.echo(render_solution(solution, digits, base))
