@@ -92,6 +92,7 @@ COUNTS = {
     "uniq -c on BSD": "   4 1\n   2 2\n   1 3\n",
     "uniq -c, trimmed": "4 red oak\n2 pine\n1 route 66\n",
     "shares beside": "species,count,share\noak,4,0.57\npine,2,0.29\nash,1,0.14\n",
+    "notes, no labels": "count,notes\n4,checked\n2,checked\n1,checked\n",
     "notes on two lines": 'tree,count,note\noak,4,"old\ngrowth"\npine,2,\nash,1,\n',
     "title": "Trees of the north plot\r\n\r\ntree;count\r\noak;4\r\npine;2\r\nash;1\r\n",
     "comments": "# counted in 2020\n# by hand\noak 4\npine 2\nash 1\n",
@@ -113,6 +114,7 @@ SAMPLES = {
     "labels null and NA": ("null\nNA\nnan\nNA\n", {}),
     "BOM, CRLF, blanks, padding": ("\ufeffa\r\n\r\nb \r\n a\r\nc\r\n", {}),
     "composed and decomposed": ("caf\u00e9\ncafe\u0301\nb\nc\n", {}),
+    "no-break space": ("red oak\nred\u00a0oak\nb\nc\n", {}),
     "stray quotes": ('"\na\n"\nb\n', {}),
     "some quoted": ('"a"\nb\na\nc\n', {}),
     "R write.csv": ('"","x"\n"1","a"\n"2","b"\n"3","a"\n"4","c"\n', {}),
@@ -199,6 +201,8 @@ def test_a_year_as_heading_is_not_counted():
         (read_counts, "a,NA\nb,2\nc,1\n", ["line 1", "NA"]),
         (read_counts, "a,3\nb,many\nc,1\n", ["line 2", "many"]),
         (read_counts, "tree,stems\na,\nb,2\n", ["line 2", "missing"]),
+        (read_counts, "a,1.000\nb,2\n", ["line 1", "1.000", "thousands"]),
+        (read_counts, "count\nabout 9\n2\n", ["line 2", "about 9"]),
         (read_counts, "a;1.000\nb;2\n", ["line 1", "1.000", "thousands"]),
         (read_counts, "a\t1,234\nb\t2\n", ["line 1", "1,234", "thousands"]),
         (read_counts, "a,1e999999999\n", ["line 1", "limit"]),
@@ -206,7 +210,7 @@ def test_a_year_as_heading_is_not_counted():
         (read_counts, "plot,tree,n\nx,a,3\nx,b,2\ny,a,1\n", ["both count"]),
         (read_counts, "      2 a\n      1 b\n      1 a\n", ["sort"]),
         (read_counts, "      2 \n      1 b\n", ["line 1", "blank lines"]),
-        (read_counts, "a,3\nb,2,7\nc,1\n", ["line 2", "3 fields"]),
+        (read_counts, "a,3\nb,2,7\nc,1\n", ["line 2", "fields is 3"]),
         (read_counts, 'a,3\n"b,2\nc,1\nd",1\n', ["line 2", "quote"]),
         (read_counts, "1,4\n2,3\n", ["--column"]),
         (read_counts, "a,0\nb,0\n", ["no observations"]),
@@ -250,6 +254,8 @@ def test_paths_and_text_streams(tmp_path):
 def test_files_past_the_limits_are_refused():
     with pytest.raises(LimitError, match="MB"):
         read(read_sample, "a\n" * (grid.MAX_FILE_BYTES // 2 + 1))
+    with pytest.raises(LimitError, match="symbols"):
+        read(read_sample, "\n".join(map(str, range(grid.MAX_TABLE_LINES + 1))))
     with pytest.raises(LimitError, match="lines"):
         read(read_counts, "1\n" * (grid.MAX_TABLE_LINES + 1))
 

@@ -18,9 +18,9 @@ LABEL_WORDS = frozenset(
 )
 _NAMING_WORDS = COUNT_WORDS | LABEL_WORDS | {"j", "nj"}
 
-_DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,9})?", re.IGNORECASE)
+_DECIMAL = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d{1,9})?", re.IGNORECASE | re.ASCII)
 _GROUPED = re.compile(r"[1-9]\d{0,2}(([\s'\u2019_]\d{3})+|(,\d{3}){2,}|(,\d{3})+(?=\.))(\.0*)?")
-_DECIMAL_OR_GROUPED = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_DECIMAL_OR_GROUPED = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 # Anything that stands where a number should, so that it is reported and not taken for a name.
 _NUMBER_LIKE = re.compile(
     r"[-+\u2212<>=\u2264\u2265~(']*\s?[.,]?\d[\d.,/'\u2019_\u00a0\u202f]*( \d{3})*(e[+-]?\d+)?"
@@ -37,17 +37,16 @@ def is_number(cell: str) -> bool:
     return _DECIMAL.fullmatch(cell) is not None
 
 
-def whole_number(cell: str, decimal_mark: str | None = None) -> int:
-    """The whole number that `cell` spells. `decimal_mark` is the file's, where that is known."""
+def cell_number(cell: str, comma_groups: bool = False) -> int:
+    """The whole number that `cell` spells. With `comma_groups`, 1,234 is known to be 1234."""
     text = cell.replace("\u2212", "-")
-    if unclear := _DECIMAL_OR_GROUPED.fullmatch(text):
-        if decimal_mark is None and (unclear[1] == "," or text.endswith("000")):
+    if _DECIMAL_OR_GROUPED.fullmatch(text):
+        if not (comma_groups and "," in text):
             raise InputError(
                 f"{shown(cell)} may hold a decimal mark or a thousands separator; "
-                "write it with digits only"
+                "a count is a whole number, written with digits only"
             )
-        if (unclear[1], decimal_mark) == (",", "."):
-            text = text.replace(",", "")
+        text = text.replace(",", "")
     elif _GROUPED.fullmatch(text):
         text = re.sub(r"[^\d.]", "", text)
     if not is_number(text):
@@ -65,8 +64,8 @@ def whole_number(cell: str, decimal_mark: str | None = None) -> int:
 
 
 def label(cell: str) -> str:
-    """A symbol's name. It stays text, so NA, 007 and 7 differ; only its encoding is unified."""
-    return unicodedata.normalize("NFC", cell.replace("\ufeff", "").strip())
+    """A symbol's name. NA, 007 and 7 all differ; only spacing and composed accents are unified."""
+    return unicodedata.normalize("NFC", " ".join(cell.replace("\ufeff", "").split()))
 
 
 def words(cell: str) -> list[str]:

@@ -100,12 +100,16 @@ def _holds_no_counts(table: Table, index: int, counts_are_named: bool) -> bool:
 
 
 def _label_columns(table: Table, counts: int) -> list[Sequence[str]]:
-    numeric = table.numeric_columns()
+    """Text after the counts, under a heading such as `notes`, is no label."""
+    numeric = [] if table.from_uniq else table.numeric_columns()
     return [
         cells
         for index, cells in enumerate(table.columns)
         if index != counts
-        and (index not in numeric or table.from_uniq or _is_label_name(table.name(index)))
+        and (
+            _is_label_name(table.name(index))
+            or (index not in numeric and (index < counts or not table.names))
+        )
     ]
 
 

@@ -26,7 +26,7 @@ Source = str | os.PathLike[str] | IO[bytes] | IO[str]
 Row = tuple[str, ...]
 
 _COMMENT = re.compile(r"#+(\s+\D.*|)(?<![,;\t]\d)(?<![,;\t]\d\d)")
-_TOO_LARGE = "such a sample is far past what can be solved exactly; use a random part of it"
+TOO_LARGE = "such a sample is far past what can be solved exactly; use a random part of it"
 
 
 def read_lines(source: Source) -> list[str]:
@@ -37,7 +37,7 @@ def read_lines(source: Source) -> list[str]:
     try:
         content = source.read(MAX_FILE_BYTES + 1)
         if len(content) > MAX_FILE_BYTES:
-            raise LimitError(f"the file is larger than {MAX_FILE_BYTES // 2**20} MB: {_TOO_LARGE}")
+            raise LimitError(f"the file is larger than {MAX_FILE_BYTES // 2**20} MB: {TOO_LARGE}")
         text = content.lstrip("\ufeff") if isinstance(content, str) else content.decode("utf-8-sig")
     except UnicodeDecodeError:
         text = "\0"
@@ -65,7 +65,7 @@ def split_line(line: str, delimiter: str) -> Row:
 def split_rows(lines: Sequence[str], delimiter: str, strict: bool = True) -> list[Row]:
     """One row for each line, so that row i is line i + 1. Blank rows and columns are emptied."""
     if len(lines) > MAX_TABLE_LINES + 1:
-        raise LimitError(f"the table has more than {MAX_TABLE_LINES:,} lines: {_TOO_LARGE}")
+        raise LimitError(f"the table has more than {MAX_TABLE_LINES:,} lines: {TOO_LARGE}")
     if delimiter == SPACES:
         return [_split_at_spaces(line) for line in lines]
     try:
@@ -158,4 +158,7 @@ def unclear_header(line: int, text: str) -> InputError:
 
 
 def wrong_width(line: int, row: Row, width: int) -> InputError:
-    return InputError(f"line {line} has {len(row)} fields where other rows have {width}")
+    return InputError(
+        f"line {line} ({shown(' '.join(row))}) does not fit the table: "
+        f"the number of its fields is {len(row)}, not {width}"
+    )

@@ -7,7 +7,7 @@ from itertools import islice
 from pmlexact.cli.readers import grid
 from pmlexact.cli.readers.cells import is_number, is_number_like, label, names_a_column
 from pmlexact.cli.readers.grid import Row
-from pmlexact.core.errors import InputError
+from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.profile import Profile
 from pmlexact.core.rational import shown
 
@@ -77,8 +77,11 @@ def _observation(line: str) -> str:
 
 
 def _tally(observations: Iterable[str]) -> Counter[str]:
+    spellings = Counter(observations)
+    if len(spellings) > grid.MAX_TABLE_LINES:
+        raise LimitError(f"there are over {grid.MAX_TABLE_LINES:,} symbols: {grid.TOO_LARGE}")
     tally: Counter[str] = Counter()
-    for text, count in Counter(observations).items():
+    for text, count in spellings.items():
         tally[_observation(text)] += count
     del tally[""]
     return tally

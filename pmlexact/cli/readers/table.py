@@ -7,7 +7,7 @@ from itertools import compress, count, pairwise, takewhile
 from operator import itemgetter
 
 from pmlexact.cli.readers import grid
-from pmlexact.cli.readers.cells import is_number_like, names_a_column, whole_number
+from pmlexact.cli.readers.cells import cell_number, is_number_like, names_a_column
 from pmlexact.cli.readers.grid import Row
 from pmlexact.core.errors import InputError
 
@@ -22,7 +22,7 @@ class Table:
     names: Row  # empty without a header
     lines: Sequence[int]  # the line of the file that each row came from
     columns: Sequence[Sequence[str]]
-    decimal_mark: str | None = None
+    comma_groups: bool = False
     from_uniq: bool = False
 
     def name(self, index: int) -> str:
@@ -47,13 +47,12 @@ class Table:
 
     def whole_numbers(self, index: int) -> list[int]:
         column = self.columns[index]
-        mark = self.decimal_mark
-        if len(column) > 1 and all(cell.endswith(".000") for cell in column):
-            mark = "."
+        # 2.000 is 2 only if its neighbours are printed that way too.
+        padded = len(column) > 1 and all(cell.endswith((".000", ",000")) for cell in column)
         values = {}
         for cell in dict.fromkeys(column):
             try:
-                values[cell] = whole_number(cell, mark)
+                values[cell] = cell_number(cell[:-4] if padded else cell, self.comma_groups)
             except InputError as error:
                 raise type(error)(f"line {self.lines[column.index(cell)]}: {error}") from None
         return list(map(values.__getitem__, column))
@@ -96,7 +95,7 @@ def read_table(source: grid.Source, column: str | None, header: bool | None) -> 
         names if len(names) == width else (),
         numbers,
         [list(map(itemgetter(index), rows)) for index in range(width)],
-        "." if delimiter == "," else None,
+        delimiter == ",",
         from_uniq,
     )
 
@@ -110,11 +109,11 @@ def _delimiter(head: Sequence[str]) -> str:
             (len(row) > 1 or delimiter == "\t") and any(map(is_number_like, row)) for row in rows
         )
 
-    # "1,12" is also one number with a decimal comma, so a file without tabs tries them last.
-    candidates = [*grid.DELIMITERS, grid.SPACES]
+    # Without tabs, splitting at them leaves whole lines; "1,12" must not pass as one number.
+    candidates = list(grid.DELIMITERS)
     if not any("\t" in line for line in head):
         candidates.append(candidates.pop(0))
-    return max(candidates, key=lines_with_number)
+    return max([*candidates, grid.SPACES], key=lines_with_number)
 
 
 def _data_start(
@@ -132,7 +131,7 @@ def _data_start(
             return index + 1
     for index, (row, below) in reversed(list(enumerate(pairwise(top)))):
         titles_above = not any(_could_be_data(title, len(below)) for title in top[:index])
-        heads_below = any(map(is_number_like, below)) or len(row) == len(below) > 1
+        heads_below = any(map(is_number_like, below)) or len(row) == len(below)
         if _is_usual_header(row) and titles_above and heads_below:
             return index + 1
     row = top[first]
