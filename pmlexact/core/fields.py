@@ -3,6 +3,7 @@
 import numbers
 from collections.abc import Callable, Sequence
 from itertools import count
+from math import prod
 from typing import Any
 
 from flint import arb, fmpq, fmpq_poly, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_poly
@@ -31,6 +32,20 @@ def in_one_field(values: Sequence[Exact]) -> list[Exact]:
         else value
         for value in values
     ]
+
+
+def over_one_denominator(values: Sequence[Exact]) -> tuple[list[fmpq_poly], fmpq_poly]:
+    """Numbers of one field as numerators and a common denominator, all polynomials in theta."""
+    denominators: list[fmpq_poly] = []
+    for value in values:
+        if isinstance(value, Algebraic) and value.denominator not in denominators:
+            denominators.append(value.denominator)
+    common = prod(denominators, start=fmpq_poly([1]))
+    numerators = [
+        v.numerator * (common // v.denominator) if isinstance(v, Algebraic) else common * fmpq(v)
+        for v in values
+    ]
+    return numerators, common
 
 
 def _substitute(number: Algebraic, generator: Algebraic) -> Any:

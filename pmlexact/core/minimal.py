@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from flint import arb, fmpq, fmpq_poly, fmpz_poly
+from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from pmlexact.core import roots
 from pmlexact.core.algebraic import Algebraic, Exact, NumberField
@@ -86,3 +86,43 @@ def scaled(number: Algebraic, factor: fmpq) -> Algebraic:
     stretched = fmpq_poly(number.polynomial)(fmpq_poly([0, 1 / fmpq(factor)]))
     result.polynomial = roots.primitive(stretched.numer())
     return result
+
+
+def minimal_polynomial_of_image(
+    function: Callable[[list[acb]], acb], degree: int, arguments: list[Exact], field: NumberField
+) -> fmpz_poly:
+    """The minimal polynomial of an integer polynomial function, of known degree, at the arguments.
+
+    Let c_i lead the primitive characteristic polynomial of argument i. By Gauss's lemma,
+    prod(c_i)^degree times the product of t - v over the conjugates v of the value has integer
+    coefficients, so narrow enough balls determine it.
+    """
+    multiple = fmpz(1)
+    for argument in arguments:
+        own = defining_polynomial(argument)
+        multiple *= own.leading_coefficient() ** (degree * field.degree // own.degree())
+    precision = multiple.bit_length() + 256
+    while True:
+        with ctx.workprec(precision):
+            norm = acb_poly([multiple])
+            for theta, _ in field.polynomial.complex_roots():
+                if not theta.imag < 0:
+                    value = function([_conjugate(argument, theta) for argument in arguments])
+                    twin = [] if theta.imag.is_zero() else [value.conjugate()]
+                    norm *= acb_poly.from_roots([value, *twin])
+            integral = norm.unique_fmpz_poly()
+        if integral is not None:
+            return squarefree(integral)
+        widest = max(coefficient.rad().mid().fmpq() for coefficient in norm.coeffs())
+        precision += 256 + widest.ceil().bit_length()
+
+
+def defining_polynomial(number: Exact) -> fmpz_poly:
+    """The minimal polynomial of a rational or algebraic number."""
+    return number.polynomial if isinstance(number, Algebraic) else fmpz_poly([-number.p, number.q])
+
+
+def _conjugate(number: Exact, theta: acb) -> acb:
+    if not isinstance(number, Algebraic):
+        return acb(number)
+    return acb_poly(number.numerator)(theta) / acb_poly(number.denominator)(theta)

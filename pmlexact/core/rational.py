@@ -1,5 +1,6 @@
 """Rational numbers as users write and use them."""
 
+import math
 import numbers
 import operator
 import re
@@ -116,3 +117,12 @@ def shown(value: Any) -> str:
         value = fmpz(value)
     text = repr(value) if isinstance(value, str) else str(value)
     return text if len(text) <= 60 else f"{text[:40]}...{text[-12:]}"
+
+
+def about(size: int | fmpz | fmpq | float) -> str:
+    """A cost for a message: 12,345 if it is small, and otherwise 1.2e9, however large."""
+    whole = fmpz(int(size))
+    if whole < 10**7:
+        return f"{int(whole):,}"
+    exponent = int(math.log10(int(whole)) + 1e-9)
+    return f"{round(float(fmpq(whole, fmpz(10) ** exponent)), 1):g}e{exponent}"

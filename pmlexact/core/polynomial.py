@@ -1,0 +1,209 @@
+"""The profile probability as a polynomial: in the probabilities, or in their power sums."""
+
+from collections.abc import Iterator
+from functools import cache
+from itertools import groupby
+from math import prod
+from operator import truediv
+from typing import Any
+
+from flint import fmpq, fmpq_mpoly_ctx, fmpz
+
+from pmlexact.core.errors import LimitError
+from pmlexact.core.partitions import profile_count
+from pmlexact.core.power_sums import exponential, exponential_cost, subset_totals
+from pmlexact.core.profile import Profile, as_profile
+from pmlexact.core.rational import about, whole_number
+
+MAX_TERMS = 2 * 10**6
+MAX_DEGREE = 1000
+MAX_VARIABLES = 200  # sympy recurses once for each
+MAX_CHARACTERS = 3 * 10**8
+MAX_POWER_SUM_WORK = 2 * 10**10
+
+Counts = tuple[int, ...]
+Term = tuple[Counts, int]
+
+
+def monomial_terms(profile: Profile, support: int) -> Iterator[Term]:
+    """Exponents of p1..pk and the coefficient of each term, in descending order."""
+    support = _checked_support(profile, support)
+    coefficient = profile.arrangements
+
+    def exponents(counts: Counts, variables: int) -> Iterator[Counts]:
+        if not counts:
+            yield (0,) * variables
+            return
+        for exponent, rest in _first_exponents(counts, variables):
+            yield from map((exponent,).__add__, exponents(rest, variables - 1))
+
+    return ((powers, coefficient) for powers in exponents(profile.counts, support))
+
+
+def _first_exponents(counts: Counts, variables: int) -> Iterator[tuple[int, Counts]]:
+    """Each exponent that the first variable can have, with the counts left for the others."""
+    if len(counts) <= variables:
+        for part in dict.fromkeys(counts):
+            place = counts.index(part)
+            yield part, counts[:place] + counts[place + 1 :]
+    if len(counts) < variables:
+        yield 0, counts
+
+
+def profile_polynomial(profile: Profile, support: int) -> Any:
+    """The probability of the profile on `support` symbols, as a sympy `Poly` in p1, p2, ...
+
+    >>> profile_polynomial(Profile([2, 1]), 2).as_expr()
+    3*p1**2*p2 + 3*p1*p2**2
+    """
+    from sympy import ZZ
+
+    profile = as_profile(profile)
+    support = _checked_support(profile, support)
+    coefficient, zeros = ZZ(profile.arrangements), _zeros(support)
+
+    # By symmetry, sympy's nested lists hold few different sublists: build each once.
+    @cache
+    def nested(counts: Counts, variables: int) -> Any:
+        if variables == 0:
+            return coefficient
+        choices = _first_exponents(counts, variables)
+        return _dense({e: nested(rest, variables - 1) for e, rest in choices}, zeros[variables - 1])
+
+    names = [f"p{i + 1}" for i in range(support)]
+    return _poly(nested(profile.counts, support) or zeros[support], names)
+
+
+def power_sum_terms(profile: Profile) -> tuple[list[int], list[Term]]:
+    """The orders j of the power sums s_j that occur, and the terms in descending order."""
+    _check_power_sum_size(profile)
+    fingerprint = profile.fingerprint.items()
+    orders = subset_totals(fingerprint)
+    if len(orders) > MAX_VARIABLES:
+        raise LimitError(
+            f"the polynomial has {len(orders)} different power sums, past the limit of "
+            f"{MAX_VARIABLES}; compute the probability of a given distribution instead"
+        )
+    variables = dict(zip(orders, fmpq_mpoly_ctx.get(("s", len(orders))).gens(), strict=True))
+    monomial = exponential(fingerprint, lambda total, _: variables[total], truediv)[-1]
+    polynomial = monomial * fmpq(profile.arrangements)
+    return orders, [(tuple(map(int, powers)), int(c)) for powers, c in polynomial.terms()]
+
+
+def power_sum_polynomial(profile: Profile) -> Any:
+    """The probability of the profile on any support, as a sympy `Poly` in s_j = sum_i p_i^j.
+
+    Continuous mass counts towards s1 alone, so s1 = 1 for every distribution.
+
+    >>> power_sum_polynomial(Profile([2, 1])).as_expr()
+    3*s1*s2 - 3*s3
+    """
+    from sympy import ZZ
+
+    orders, terms = power_sum_terms(as_profile(profile))
+    zeros = _zeros(len(orders))
+
+    def nested(group: list[Term], place: int) -> Any:
+        if len(group) == 1:
+            [(powers, coefficient)] = group
+            rows = ZZ(coefficient)
+            for exponent, zero in zip(reversed(powers[place:]), zeros, strict=False):
+                rows = [rows, *[zero] * exponent] if exponent else [rows]
+            return rows
+        by_exponent = groupby(group, lambda term: term[0][place])
+        inner = {exponent: nested(list(part), place + 1) for exponent, part in by_exponent}
+        return _dense(inner, zeros[len(orders) - place - 1])
+
+    return _poly(nested(terms, 0), [f"s{order}" for order in orders])
+
+
+def _zeros(variables: int) -> list[Any]:
+    """sympy's zero polynomial in none, one, two, ... variables."""
+    from sympy import ZZ
+
+    zeros = [ZZ(0), []]
+    while len(zeros) <= variables:
+        zeros.append([zeros[-1]])
+    return zeros
+
+
+def _dense(coefficients: dict[int, Any], zero: Any) -> list[Any]:
+    return [coefficients.get(e, zero) for e in range(max(coefficients, default=-1), -1, -1)]
+
+
+def _poly(rows: list[Any], names: list[str]) -> Any:
+    from sympy import ZZ, Poly, Symbol
+    from sympy.polys.polyclasses import DMP
+
+    return Poly.new(DMP.new(rows, ZZ, len(names) - 1), *map(Symbol, names))
+
+
+def polynomial_text(profile: Profile, support: int | None = None, latex: bool = False) -> str:
+    """The polynomial on `support` symbols, or in power sums if that is None, as text or LaTeX.
+
+    >>> polynomial_text(Profile([2, 1]), 2)
+    '3*p1^2*p2 + 3*p1*p2^2'
+    """
+    terms: Any
+    if support is None:
+        letter, (indices, terms) = "s", power_sum_terms(profile)
+    else:
+        letter, terms = "p", monomial_terms(profile, support)
+        indices = list(range(1, whole_number(support, "the support") + 1))
+    times, variable, raised = (" ", "{}_{{{}}}", "^{{{}}}") if latex else ("*", "{}{}", "^{}")
+    factors = [
+        [
+            "",
+            name,
+            *(
+                name + raised.format(e)
+                for e in range(2, max(profile.counts[0], profile.symbols) + 1)
+            ),
+        ]
+        for name in (times + variable.format(letter, index) for index in indices)
+    ]
+
+    @cache
+    def lead(coefficient: int) -> str:
+        return f" {'-' if coefficient < 0 else '+'} {fmpz(abs(coefficient))}"
+
+    text = "".join(lead(c) + "".join(map(list.__getitem__, factors, e)) for e, c in terms)
+    text = text.replace(f" + 1{times}", " + ").replace(f" - 1{times}", " - ")
+    return text.removeprefix(" + ") or "0"
+
+
+def _checked_support(profile: Profile, support: int) -> int:
+    support = whole_number(support, "the support", 1)
+    _check_degree(profile)
+    placements = fmpz(support - profile.symbols + 1).rising(profile.symbols)
+    terms = placements // prod(map(fmpz.fac_ui, profile.fingerprint.values()))
+    characters = terms * (profile.arrangements.bit_length() // 3 + 7 * profile.symbols)
+    if terms > MAX_TERMS or support > MAX_VARIABLES or characters > MAX_CHARACTERS:
+        raise LimitError(
+            f"the polynomial has {about(terms)} terms in {about(support)} variables, "
+            f"{about(characters)} characters in all; the limits are {about(MAX_TERMS)}, "
+            f"{MAX_VARIABLES} and {about(MAX_CHARACTERS)}. Use fewer symbols, or the form in "
+            "power sums, which holds for any support"
+        )
+    return support
+
+
+def _check_power_sum_size(profile: Profile) -> None:
+    _check_degree(profile)
+    # A term is a way to merge the parts: a partition of n, and of the set of symbols.
+    terms = min(profile_count(profile.n, profile.symbols), fmpz.bell_number(profile.symbols))
+    work = terms * exponential_cost(profile.fingerprint.items())
+    if terms > MAX_TERMS or work > MAX_POWER_SUM_WORK:
+        raise LimitError(
+            f"the form in power sums has up to {about(terms)} terms and takes up to {about(work)} "
+            f"steps; the limits are {about(MAX_TERMS)} and {about(MAX_POWER_SUM_WORK)}. "
+            "Compute the probability of a given distribution instead"
+        )
+
+
+def _check_degree(profile: Profile) -> None:
+    if profile.n > MAX_DEGREE:
+        raise LimitError(
+            f"the polynomial has degree {profile.n:,}, past the limit of {MAX_DEGREE:,}; "
+            "compute the probability of a given distribution instead"
+        )

@@ -1,0 +1,129 @@
+"""The profile ring by way of power sums, at a cost that does not grow with the number of atoms.
+
+The product of all atoms is the exponential of sum_i log(1 + sum_a w_a p_i^a). In that sum, a
+sub-multiset T with k parts has the coefficient (-1)^(k-1) (k-1)! / prod(t_a!) times the power sum
+sum_i p_i^|T|. The signs alternate, so this suits exact numbers best.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache
+from math import comb, prod
+from operator import mul
+from typing import Any
+
+from flint import arb, arb_poly, fmpq, fmpz, fmpz_poly
+
+from pmlexact.core.profile import Profile
+from pmlexact.core.ring import power
+
+Fingerprint = Sequence[tuple[int, int]]
+
+
+def exponential(
+    fingerprint: Iterable[tuple[int, int]],
+    block: Callable[[int, int], Any],
+    divide: Callable[[Any, int], Any],
+) -> list[Any]:
+    """Coefficients of the exponential, of which the last is the whole multiset's.
+
+    `block(total, k)` is the power sum for k parts that add up to `total`. Variables join one at a
+    time: differentiating in the newest gives s m_S = sum_T t (log)_T m_(S-T), where s and t are its
+    copies in S and T. With a single variable the list has an entry for each number of copies.
+    """
+    order = _commonest_first(fingerprint)
+    coefficients: list[Any] = [1]
+    shapes = [(0, 0, 1)]  # of each sub-multiset so far: total, parts, signed orderings
+    subsets: list[list[int]] = [[0]]  # the indices of its own sub-multisets
+    for part, most in order:
+        size, last = len(shapes), part == order[-1][0]
+        terms: list[Any] = []
+        for copies in range(1, most + 1):
+            for total, k, orderings in shapes[(copies - 1) * size : copies * size]:
+                terms.append(block(total + part, k + 1) * orderings)
+                shapes.append((total + part, k + 1, -orderings * (k + 1) // copies))
+            for rest in range(size - 1 if last and copies == most else 0, size):
+                top = (copies - 1) * size + rest
+                below = [
+                    shift + i for shift in range(0, copies * size, size) for i in subsets[rest]
+                ]
+                products = [terms[i] * coefficients[top - i] for i in below]
+                coefficients.append(divide(sum(products[1:], products[0]), copies))
+        if not last:
+            subsets = [
+                [shift + i for shift in range(0, (copies + 1) * size, size) for i in indices]
+                for copies in range(most + 1)
+                for indices in subsets
+            ]
+    return coefficients
+
+
+def _commonest_first(fingerprint: Iterable[tuple[int, int]]) -> Fingerprint:
+    return sorted(fingerprint, key=lambda row: -row[1])
+
+
+def exponential_cost(fingerprint: Iterable[tuple[int, int]]) -> int:
+    """The number of products in `exponential`."""
+    cost, pairs, size, saved = 0, 1, 1, 0
+    for _, most in _commonest_first(fingerprint):
+        cost += pairs * comb(most + 1, 2)
+        saved = (pairs - size) * most
+        pairs, size = pairs * comb(most + 2, 2), size * (most + 1)
+    return cost - saved
+
+
+def subset_totals(fingerprint: Iterable[tuple[int, int]]) -> list[int]:
+    """The positive sums of sub-multisets, ascending: the power sums that occur."""
+    totals = {0}
+    for part, most in fingerprint:
+        totals = {total + part * copies for total in totals for copies in range(most + 1)}
+    return sorted(totals)[1:]
+
+
+def coefficient(profile: Profile, levels: Sequence[tuple[Any, int]], continuous_mass: Any) -> Any:
+    """`Ring.coefficient`, for integers or for balls.
+
+    Singletons are most of a typical profile, so they leave the ring for a power series in w_1:
+    an atom is (1 + w_1 p) (1 + sum_(a>1) w_a p^a / (1 + w_1 p)).
+    """
+    balls = isinstance(levels[0][0], arb)
+    series: Any = arb_poly if balls else fmpz_poly
+    fingerprint = profile.fingerprint
+    sums = _power_sums(levels, subset_totals(fingerprint.items()))
+    singletons = fingerprint.pop(1, 0)
+    if singletons:
+        sums[1] += continuous_mass
+
+    @cache
+    def binomials(k: int) -> list[fmpz]:
+        return [(-1) ** j * fmpz.bin_uiui(k + j - 1, j) for j in range(singletons + 1)]
+
+    @cache
+    def block(total: int, k: int) -> Any:
+        return series([factor * sums[total + j] for j, factor in enumerate(binomials(k))])
+
+    def divide(value: Any, copies: int) -> Any:
+        value = value.truncate(singletons + 1)
+        return value * (1 / arb(copies)) if balls else value / copies
+
+    repeated = exponential(fingerprint.items(), block, divide)[-1] * series([1])
+    alone = exponential([(1, singletons)], lambda j, _: sums[j], lambda v, j: v * fmpq(1, j))
+    return sum(repeated[j] * alone[singletons - j] for j in range(singletons + 1))
+
+
+def _power_sums(levels: Sequence[tuple[Any, int]], exponents: list[int]) -> dict[int, Any]:
+    values = [value for value, _ in levels]
+    terms: list[Any] = [count for _, count in levels]
+    sums, reached = {}, 0
+    for exponent in exponents:
+        gap, reached = exponent - reached, exponent
+        terms = list(map(mul, terms, values if gap == 1 else (power(v, gap) for v in values)))
+        sums[exponent] = sum(terms)
+    return sums
+
+
+def coefficient_cost(profile: Profile, level_count: int) -> tuple[int, int]:
+    """The work in `coefficient`: products of series, and other products."""
+    fingerprint = profile.fingerprint
+    exponents = min(profile.n, prod(most + 1 for most in fingerprint.values()))
+    singletons = fingerprint.pop(1, 0)
+    return exponential_cost(fingerprint.items()), level_count * exponents + singletons**2
