@@ -5,12 +5,14 @@ that are still unplaced may all go to the continuous mass instead. The cost depe
 and not on the number of distinct parts, and nothing is subtracted.
 
 `parts` is a profile's counts in descending order. Level `i` has `counts[i]` atoms of probability
-`values[i]`. The scalars need only `+`, `*` and `**`, among themselves and with `int`.
+`values[i]`. The scalars need only `+`, `*` and `**`, among themselves and with integers.
 """
 
 from collections.abc import Iterator, Sequence
 from math import comb, prod
 from typing import Any
+
+from flint import fmpz
 
 Taken = tuple[int, ...]
 
@@ -81,4 +83,6 @@ def _steps(layer: dict[Taken, Any], level: int, count: int) -> Iterator[tuple[Ta
 
 
 def _to_dust(singletons: int, chosen: int, dust: Any) -> Any:
-    return comb(singletons, chosen) * dust**chosen if chosen else 1
+    if chosen == 0 or (isinstance(dust, int) and dust == 0):
+        return int(chosen == 0)
+    return dust**chosen * fmpz.bin_uiui(singletons, chosen)
