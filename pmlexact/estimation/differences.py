@@ -1,0 +1,78 @@
+"""Bounded differences: how far one draw can move an estimate, and McDiarmid's inequality."""
+
+from collections.abc import Callable
+from itertools import accumulate
+from typing import Any
+
+from flint import arb
+
+from pmlexact.core.partitions import profiles
+from pmlexact.core.profile import Profile
+from pmlexact.core.progress import Progress
+from pmlexact.core.rational import Rational, whole_number
+from pmlexact.core.real import Computed, Real, rough
+from pmlexact.estimation.estimators import LinearEstimator, as_estimator
+from pmlexact.estimation.values import compare, difference, maximum, minimum, non_negative
+from pmlexact.estimation.weights import checked_count, sample_size
+
+
+def bounded_difference(
+    estimator: Callable[[Profile], Any],
+    n: int,
+    alphabet_size: int | None = None,
+    progress: Progress | None = None,
+) -> Real:
+    """The largest change in the estimate between two samples of n that differ in one draw.
+
+    The alphabet is by default the estimator's own, or else unlimited.
+    """
+    estimator, n = as_estimator(estimator), sample_size(n)
+    if alphabet_size is None:
+        alphabet_size = estimator.max_support or n + 1
+    size = whole_number(alphabet_size, "the alphabet size", 1)
+    estimator.check_symbols(min(n, size))
+    if n == 1 or size == 1:
+        return Rational(0)
+    if isinstance(estimator, LinearEstimator):
+        return _linear_difference(estimator.rule(n).weight, n, size)
+    checked_count(n, min(n, size), estimator.max_profiles)
+    shorter = list(profiles(n - 1, size))
+    spreads = []
+    for done, shared in enumerate(shorter):
+        if progress:
+            progress("bounded difference", done, len(shorter))
+        values = [estimator(profile) for profile in _extensions(shared, size)]
+        spreads.append(difference(maximum(values), minimum(values)))
+    return maximum(spreads)
+
+
+def _extensions(profile: Profile, size: int) -> list[Profile]:
+    """The profiles that one more draw can give."""
+    counts = [*profile.counts, 0][:size]
+    firsts = [counts.index(count) for count in set(counts)]
+    return [Profile([*counts[:i], counts[i] + 1, *counts[i + 1 :]]) for i in firsts]
+
+
+def _linear_difference(weight: Callable[[int], Real], n: int, size: int) -> Real:
+    # The draw goes to one of two symbols, which hold a and b of the other n - 1 draws. The change
+    # is steps[a] - steps[b], where a + b <= n - 1, with equality if there is no third symbol.
+    steps: list[Any] = [difference(weight(count + 1), weight(count)) for count in range(n)]
+    rivals = steps if size == 2 else list(accumulate(steps, lambda a, b: maximum([a, b])))
+    return maximum([difference(rivals[n - 1 - b], steps[b]) for b in range(n)])
+
+
+def mcdiarmid_bound(n: int, constant: Real, bias: Real, eps: Any) -> Real:
+    """min(1, 2 exp(-2 (eps - |bias|)^2 / (n constant^2))), which bounds Pr(error > eps)."""
+    margin = difference(non_negative(eps, "eps"), abs(bias))
+    room = compare(margin, Rational(0))
+    if constant == 0:
+        return Rational(0 if room in (0, 1) else 1)
+    if room != 1:
+        return Rational(1)
+
+    def enclosure(bits: int) -> arb:
+        ratio = rough(margin, bits) / rough(constant, bits)
+        return 2 * (-2 * ratio * ratio / n).exp()
+
+    bound = Computed(enclosure)
+    return bound if compare(bound, Rational(1)) == -1 else Rational(1)

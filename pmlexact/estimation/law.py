@@ -1,0 +1,153 @@
+"""The law of an estimate, and what follows from it: errors, and the law of a median."""
+
+from collections.abc import Sequence
+from functools import cached_property, cmp_to_key, reduce
+from itertools import accumulate, pairwise
+from typing import Any, NamedTuple
+
+from flint import arb, ctx, fmpq
+
+from pmlexact.core.algebraic import Exact
+from pmlexact.core.errors import InputError, LimitError
+from pmlexact.core.rational import Rational, about, shown, whole_number
+from pmlexact.core.real import Computed, Real, rough, to_exact
+from pmlexact.estimation.binomial import binomial_tail
+from pmlexact.estimation.values import (
+    BITS,
+    Bounds,
+    combine,
+    compare,
+    difference,
+    either,
+    farther_than,
+    non_negative,
+)
+
+MAX_MEDIAN_WORK = 2 * 10**10  # bit operations, roughly
+
+
+class Outcome(NamedTuple):
+    estimate: Real
+    probability: Exact
+
+
+class RandomEstimate:
+    """An estimate of `truth` that takes finitely many values.
+
+    Subclasses give value number i as `_estimate(i)`, with probability `_weights[i] / _scale`.
+    """
+
+    truth: Real
+    _scale = 1
+
+    @property
+    def _weights(self) -> Sequence[Any]:
+        raise NotImplementedError
+
+    def _estimate(self, index: int) -> Real:
+        raise NotImplementedError
+
+    @cached_property
+    def _balls(self) -> list[arb]:
+        return [rough(estimate, BITS) for estimate in self._estimates]
+
+    @cached_property
+    def _estimates(self) -> list[Real]:
+        return list(map(self._estimate, range(len(self._weights))))
+
+    def _mass(self, indices: list[int]) -> Exact:
+        return to_exact(sum(map(self._weights.__getitem__, indices)) * fmpq(1, self._scale))
+
+    @cached_property
+    def bias(self) -> Real:
+        """The mean of the estimate, less the truth."""
+        weighted = combine(zip(self._weights, self._estimates, strict=True))
+        return combine([(fmpq(1, self._scale), weighted), (-1, self.truth)])
+
+    @cached_property
+    def mean_squared_error(self) -> Real:
+        truth, estimates, weights = self.truth, self._estimates, self._weights
+        if all(compare(estimate, truth) == 0 for estimate in estimates):
+            return Rational(0)
+        errors = (difference(estimate, truth) for estimate in estimates)
+        squares = []
+        for error in errors:
+            if isinstance(error, Computed):
+                return Computed(self._squared_error_ball)
+            squares.append(error * error)
+        return combine(zip((w * fmpq(1, self._scale) for w in weights), squares, strict=True))
+
+    def _squared_error_ball(self, bits: int) -> arb:
+        truth = rough(self.truth, bits)
+        errors = (rough(estimate, bits) - truth for estimate in self._estimates)
+        terms = (e * e * rough(w, bits) for e, w in zip(errors, self._weights, strict=True))
+        return sum(terms, arb(0)) / self._scale
+
+    def failure_probability(self, eps: Any) -> Bounds:
+        """Pr(|estimate - truth| > eps). An error of exactly eps is not a failure."""
+        eps = non_negative(eps, "eps")
+        fails = farther_than(eps, self.truth)
+        with ctx.workprec(BITS):
+            low, high = (rough(self.truth, BITS) + side * rough(eps, BITS) for side in (-1, 1))
+        failed: list[int] = []
+        undecided: list[int] = []
+        for index, ball in enumerate(self._balls):
+            if ball < low or ball > high:
+                failed.append(index)
+            elif not low < ball < high:
+                outside = fails(self._estimate(index))
+                if outside is not False:
+                    (failed if outside else undecided).append(index)
+        return Bounds(self._mass(failed), self._mass(failed + undecided))
+
+    @cached_property
+    def law(self) -> list[Outcome]:
+        """Each value of the estimate, in ascending order, with its probability.
+
+        Values that thousands of digits cannot tell apart share a row, whose enclosure holds all.
+        """
+        balls = self._balls
+
+        def order(first: int, second: int) -> int:
+            if balls[first].overlaps(balls[second]):
+                return compare(self._estimate(first), self._estimate(second)) or 0
+            return 1 if balls[first] > balls[second] else -1
+
+        rows: list[list[int]] = []
+        nearly = sorted(range(len(balls)), key=lambda index: float(balls[index]))
+        for index in sorted(nearly, key=cmp_to_key(order)):
+            if rows and order(rows[-1][0], index) == 0:
+                rows[-1].append(index)
+            else:
+                rows.append([index])
+        return [Outcome(reduce(either, map(self._estimate, row)), self._mass(row)) for row in rows]
+
+    def median(self, blocks: int) -> "Median":
+        """The median of the estimates from an odd number of independent samples."""
+        return Median(self, blocks)
+
+
+class Median(RandomEstimate):
+    """The median is at most x exactly when most of the blocks' estimates are."""
+
+    def __init__(self, block: RandomEstimate, blocks: int) -> None:
+        self.blocks = whole_number(blocks, "the number of blocks", 1)
+        if self.blocks % 2 == 0:
+            raise InputError(f"the number of blocks must be odd, not {shown(blocks)}")
+        self.truth, self._block = block.truth, block
+        work = len(block._weights) * self.blocks**2 * (block._scale.bit_length() + 64)
+        if work > MAX_MEDIAN_WORK:
+            raise LimitError(
+                f"the exact law of a median of {shown(self.blocks)} such blocks takes about "
+                f"{about(work)} steps, past the limit of {about(MAX_MEDIAN_WORK)}. "
+                "Use fewer blocks or a smaller n"
+            )
+
+    @cached_property
+    def _weights(self) -> list[Any]:
+        below = accumulate(outcome.probability for outcome in self._block.law)
+        tails = [binomial_tail(self.blocks, mass, self.blocks // 2 + 1) for mass in below]
+        return [upper - lower for lower, upper in pairwise([0, *tails])]
+
+    def _estimate(self, index: int) -> Real:
+        return self._block.law[index].estimate

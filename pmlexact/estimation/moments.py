@@ -1,0 +1,80 @@
+"""The mean and variance of a linear estimator, in closed form, with no list of profiles.
+
+Let g be the weights, and B(t) = exp(-t) * sum g(j) t^j / j!. For distinct atoms p and q with counts
+N and M, the multinomial theorem gives
+
+    E g(N) = L[B(pt)]   and   E g(N) g(M) = L[B(pt) B(qt)],   where L[t^m] = n (n-1) ... (n-m+1).
+
+Summing over atoms multiplies the coefficient of t^m by the power sum S_m.
+"""
+
+from collections.abc import Callable
+from functools import cache
+from itertools import accumulate
+from math import ceil, log2
+from operator import mul
+from typing import Any
+
+from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
+
+from pmlexact.core.distribution import Distribution
+from pmlexact.core.errors import LimitError
+from pmlexact.core.rational import about
+from pmlexact.core.real import Computed, Real, rough, to_exact
+from pmlexact.estimation.weights import common_denominator, power_sums
+
+MAX_EXACT_BITS = 500_000  # of a whole series; longer ones are enclosed
+MAX_POWERS = 10**7
+
+
+def linear_moments(
+    distribution: Distribution, n: int, weight: Callable[[int], Real]
+) -> tuple[Real, Real]:
+    """The mean and variance of the sum of weight(count) over the symbols seen in n draws."""
+    levels = distribution.levels
+    if n * len(levels) > MAX_POWERS:
+        raise LimitError(
+            f"{len(levels):,} different probabilities at n = {n} need {about(n * len(levels))} "
+            f"powers, past the limit of {about(MAX_POWERS)}. Lower n, or round to fewer values"
+        )
+    weights = [weight(count) for count in range(n + 1)]
+    if distribution.field is None and all(isinstance(w, fmpq) for w in weights):
+        height = max(w.height_bits() for w in weights)  # type: ignore[union-attr]
+        length = height + n * (common_denominator(distribution).bit_length() + n.bit_length())
+        if max(n, len(levels)) * length <= MAX_EXACT_BITS:
+            mean, variance = _moments(distribution, weights, fmpq, fmpq_poly)
+            return to_exact(mean), to_exact(variance)
+    # The series alternate: their terms are up to (1 + 4 p)^n times the result.
+    lost = ceil(n * log2(1 + 4 * float(levels[0].probability))) + 32 if levels else 0
+
+    @cache
+    def balls(bits: int) -> tuple[arb, arb]:
+        with ctx.workprec(bits + lost):
+            return _moments(distribution, weights, lambda x: rough(x, bits + lost), arb_poly)
+
+    return Computed(lambda bits: balls(bits)[0]), Computed(lambda bits: balls(bits)[1])
+
+
+def _moments(distribution: Distribution, weights: list[Real], scalar: Any, series: Any) -> Any:
+    n = len(weights) - 1
+    one = scalar(1)
+    sums = power_sums([(scalar(p), count) for p, count in distribution.levels], one, n)
+    falling = list(accumulate(range(n, 0, -1), mul, initial=one))
+    inverse_factorials = list(accumulate(range(1, n + 1), lambda x, j: x / j, initial=one))
+    decay = series([x * (-1) ** j for j, x in enumerate(inverse_factorials)])
+
+    def transform(values: list[Any]) -> Any:
+        return (series(list(map(mul, values, inverse_factorials))) * decay).truncate(n + 1)
+
+    def over_atoms(polynomial: Any) -> Any:
+        return series(list(map(mul, polynomial.coeffs(), sums)))
+
+    def expectation(polynomial: Any) -> Any:
+        return sum(map(mul, polynomial.coeffs(), falling), scalar(0))
+
+    values = list(map(scalar, weights))
+    single = transform(values)
+    summed = over_atoms(single)
+    same_atom = over_atoms(transform([x * x for x in values]) - single * single)
+    mean = expectation(summed)
+    return mean, expectation(summed * summed + same_atom) - mean * mean

@@ -1,0 +1,105 @@
+"""The symmetric properties that the built-in estimators aim at."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+from flint import fmpq
+
+from pmlexact.core import properties
+from pmlexact.core.distribution import Distribution
+from pmlexact.core.errors import InputError
+from pmlexact.core.rational import Rational, shown, whole_number
+from pmlexact.core.real import Real
+from pmlexact.estimation.logarithms import E, logarithm
+from pmlexact.estimation.values import total
+
+
+class Property(ABC):
+    """A property of the form `offset` + the sum of `term(p)` over the atoms, with term(0) = 0."""
+
+    name: str
+    unit = ""
+    offset = 0
+    alphabet_size: int | None = None
+    """The form above holds only on this many symbols."""
+    needs_alphabet = True
+    """Whether the PML plug-in must be confined to an alphabet."""
+
+    @abstractmethod
+    def __call__(self, distribution: Distribution) -> Any: ...
+
+    @abstractmethod
+    def term(self, probability: fmpq) -> Real: ...
+
+
+class Entropy(Property):
+    """Shannon entropy, in bits by default, or in nats with `base="e"`."""
+
+    name = "entropy"
+
+    def __init__(self, base: Any = 2) -> None:
+        self.unit = properties.unit_name(base)
+        self.base = E if self.unit == "nats" else whole_number(base, "a base other than e", 2)
+
+    def __call__(self, distribution: Distribution) -> Any:
+        exact = properties.ENCLOSED._replace(log=self._log, total=total)
+        return properties.entropy(distribution, self.base or "e", exact)
+
+    def _log(self, value: Real, base: Real | None) -> Real:
+        if isinstance(value, fmpq):
+            return logarithm(value, self.base)
+        return properties.ENCLOSED.log(value, base)
+
+    def term(self, probability: fmpq) -> Real:
+        return logarithm(probability, self.base) * -probability
+
+
+class SupportSize(Property):
+    """The number of atoms."""
+
+    name = "support size"
+
+    def __call__(self, distribution: Distribution) -> Any:
+        return properties.support_size(distribution)
+
+    def term(self, probability: fmpq) -> Real:
+        return Rational(1)
+
+
+class SupportCoverage(Property):
+    """The expected number of distinct symbols in `draws` draws."""
+
+    needs_alphabet = False
+
+    def __init__(self, draws: int) -> None:
+        self.draws = whole_number(draws, "the number of draws", 1)
+        self.name = f"support coverage in {shown(self.draws)} draws"
+
+    def __call__(self, distribution: Distribution) -> Real:
+        return properties.support_coverage(distribution, self.draws)
+
+    def term(self, probability: fmpq) -> Real:
+        return 1 - properties.ENCLOSED.power(1 - probability, fmpq(self.draws))
+
+
+class DistanceToUniformity(Property):
+    """The L1 distance to the uniform distribution on `alphabet_size` symbols."""
+
+    offset = 2
+    alphabet_size: int
+
+    def __init__(self, alphabet_size: int) -> None:
+        self.alphabet_size = whole_number(alphabet_size, "the alphabet size", 1)
+        self.name = f"distance to uniformity on {shown(self.alphabet_size)} symbols"
+
+    def __call__(self, distribution: Distribution) -> Real:
+        return properties.distance_to_uniformity(distribution, self.alphabet_size)
+
+    def term(self, probability: fmpq) -> Real:
+        return -2 * min(probability, fmpq(1, self.alphabet_size))
+
+
+def require(target: Any, kinds: Any, estimator: str, wanted: str) -> None:
+    if not isinstance(target, kinds):
+        given = getattr(target, "name", None) or shown(target)
+        raise InputError(f"{estimator} estimates {wanted}, not {given}")

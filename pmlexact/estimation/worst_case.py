@@ -1,0 +1,136 @@
+"""The worst risk over a finite class of distributions, and the sample size that it calls for."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any, NamedTuple
+
+from flint import fmpq
+
+from pmlexact.core.distribution import Distribution
+from pmlexact.core.errors import InputError, LimitError
+from pmlexact.core.partitions import profiles
+from pmlexact.core.profile import Profile
+from pmlexact.core.progress import Progress
+from pmlexact.core.rational import shown, whole_number
+from pmlexact.estimation.estimators import Target, as_estimator
+from pmlexact.estimation.risk import Risk
+from pmlexact.estimation.values import Bounds, chance, extreme
+from pmlexact.estimation.weights import sample_size
+
+MAX_ZIPF = 2_000
+MAX_GRID = 2_000
+
+
+class Worst(NamedTuple):
+    value: Any
+    distribution: Distribution
+
+
+class WorstCase:
+    """One `Risk` for each distribution, with the estimates shared between them."""
+
+    def __init__(
+        self,
+        distributions: Iterable[Distribution],
+        n: int,
+        estimator: Callable[[Profile], Any],
+        target: Target | None = None,
+        progress: Progress | None = None,
+    ) -> None:
+        shared = as_estimator(estimator)
+        self.risks = [Risk(p, n, shared, target, progress) for p in _as_class(distributions)]
+
+    def _worst(self, values: list[Any]) -> Worst:
+        value, place = extreme(values, 1)
+        return Worst(value, self.risks[place].distribution)
+
+    @property
+    def absolute_bias(self) -> Worst:
+        return self._worst([abs(risk.bias) for risk in self.risks])
+
+    @property
+    def mean_squared_error(self) -> Worst:
+        return self._worst([risk.mean_squared_error for risk in self.risks])
+
+    def failure_probability(self, eps: Any) -> Worst:
+        bounds = [risk.failure_probability(eps) for risk in self.risks]
+        return self._worst([each.upper for each in bounds])._replace(value=Bounds.largest(bounds))
+
+
+class SampleSize(NamedTuple):
+    """No size below `at_least` reaches the goal, and `n` does; None if the search ended first.
+
+    The two differ only where an undecided tie at eps leaves a smaller size open.
+    """
+
+    n: int | None
+    at_least: int
+    proven: bool
+    """False if a failure probability on the way rests on a PML that is only best known."""
+
+
+def sample_complexity(
+    distributions: Distribution | Iterable[Distribution],
+    estimator: Callable[[Profile], Any],
+    eps: Any,
+    delta: Any,
+    target: Target | None = None,
+    max_n: int = 100,
+    progress: Progress | None = None,
+) -> SampleSize:
+    """The least n at which Pr(error > eps) < delta under every distribution.
+
+    Every n is tried in turn, because the probability need not fall with n. The search ends at
+    `max_n`, or where the profiles become too many.
+    """
+    family, shared, delta = (
+        _as_class(distributions),
+        as_estimator(estimator),
+        chance(delta, "delta"),
+    )
+    max_n = sample_size(max_n)
+    at_least, proven = 1, True
+    for n in range(1, max_n + 1):
+        if progress:
+            progress("sample sizes", n - 1, max_n)
+        reached: bool | None = True
+        for place, distribution in enumerate(family):
+            risk = Risk(distribution, n, shared, target)
+            try:
+                lower, upper = risk.failure_probability(eps)
+            except LimitError:
+                return SampleSize(None, at_least, proven)
+            proven = proven and not risk.best_known
+            if lower >= delta:
+                reached = False
+                family.insert(0, family.pop(place))  # it will probably fail at n + 1 too
+                break
+            if upper >= delta:
+                reached = None
+        if reached:
+            return SampleSize(n, at_least, proven)
+        if reached is False and at_least == n:
+            at_least += 1
+    return SampleSize(None, at_least, proven)
+
+
+def grid(alphabet_size: int, denominator: int) -> list[Distribution]:
+    """Every distribution on at most `alphabet_size` symbols in multiples of 1 / denominator."""
+    counts = list(islice(profiles(denominator, alphabet_size), MAX_GRID + 1))
+    if len(counts) > MAX_GRID:
+        raise LimitError(f"this grid is past the limit of {MAX_GRID:,} points; use a coarser one")
+    return list(map(Distribution.empirical, counts))
+
+
+def zipf(size: int) -> Distribution:
+    """Probabilities in proportion to 1, 1/2, ..., 1/size."""
+    if (size := whole_number(size, "the number of symbols", 1)) > MAX_ZIPF:
+        raise LimitError(f"a Zipf law on {shown(size)} symbols is past the limit of {MAX_ZIPF:,}")
+    return Distribution.from_weights(fmpq(1, rank) for rank in range(1, size + 1))
+
+
+def _as_class(distributions: Any) -> list[Distribution]:
+    family = [distributions] if isinstance(distributions, Distribution) else list(distributions)
+    if not family:
+        raise InputError("the class has no distributions")
+    return family
