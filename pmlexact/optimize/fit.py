@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb, ctx
 
-from pmlexact.core.occupancy import occupancy_cost, pattern_weight
-from pmlexact.optimize.limits import affordable
+from pmlexact.core.occupancy import pattern_weight
+from pmlexact.optimize.limits import MAX_WALK, walk_size
 from pmlexact.optimize.newton import MAX_STEPS, VANISHED, climb
 
 SAME_LEVEL = 1e-4  # relative gap below which two levels are one
 DUST_SIZE = 1e-7  # mean count below which the atoms of a level are dust
+MAX_ATOMS = 10**200  # more would underflow
 TIE = 1e-24  # masses found in floats leave a likelihood about this far below its peak
 
 
@@ -53,16 +54,22 @@ class OutOfTime(Exception):
 class Problem:
     """A profile and a class of distributions, in the form the compiled code takes."""
 
-    def __init__(
-        self, parts: tuple[int, ...], max_support: int | None, deadline: float | None
-    ) -> None:
-        self.parts, self.max_support, self.deadline = parts, max_support, deadline
+    def __init__(self, parts: tuple[int, ...], max_support: int | None) -> None:
+        self.parts, self.max_support = parts, max_support
+        self.deadline: float | None = None
         self.n, self.singletons = sum(parts), parts.count(1)
+        if self.singletons < 2:  # then a maximiser has no dust and few unseen atoms
+            most = len(parts) * 3 // 2
+            self.max_support = min(max_support or most, most)
         self.noise = 1e-15 * self.n * math.log(self.n + 1) * math.sqrt(len(parts))
         self._parts = np.array(parts, dtype=np.float64)
 
+    def room(self, blocks: Iterable[Block]) -> int:
+        """How many atoms can be added to the blocks."""
+        return min(self.max_support or MAX_ATOMS, MAX_ATOMS) - sum(block.atoms for block in blocks)
+
     def admit(self, blocks: Iterable[Block], dust: float) -> Start | None:
-        """The nearest start that is in the class and can produce the profile, if there is one."""
+        """The nearest start that is in the class, affordable and can produce the profile."""
         levels: list[Block] = []
         for block in sorted((b for b in blocks if b.atoms and b.mass >= VANISHED), reverse=True):
             if block.mean < DUST_SIZE:
@@ -73,7 +80,7 @@ class Problem:
                 levels.append(block)
         dust = dust if dust >= VANISHED else 0.0
         if self.max_support is not None:
-            room = self.max_support - sum(block.atoms for block in levels)
+            room = self.room(levels)
             if dust and room > 0:
                 levels.append(Block(dust / room, room))
             elif room < 0:
@@ -81,36 +88,31 @@ class Problem:
                 if last.atoms + room > 0:
                     levels.append(Block(last.mass / (last.atoms + room), last.atoms + room))
             dust = 0.0
-        elif dust and self.singletons < 2:  # such a profile has no dust in any maximiser
-            levels, dust = [*levels, Block(dust, 1)], 0.0
-        atoms = sum(block.atoms for block in levels)
+        counts = [block.atoms for block in levels]
         needed = len(self.parts) - (self.singletons if dust else 0)
-        if not levels or not needed <= atoms <= (self.max_support or atoms):
+        possible = levels and sum(counts) >= needed and self.room(levels) >= 0
+        if not possible or walk_size(self.parts, counts) > MAX_WALK:
             return None
         return Start(tuple(sorted(levels, reverse=True)), dust)
 
-    def fit(self, start: Start) -> "Fit":
+    def fit(self, start: Start, to_beat: float) -> "Fit":
         """Climb from a start, dropping blocks that vanish and joining levels that meet."""
         while True:
             counts = np.array(start.shape[0], dtype=np.float64)
             masses = np.array([*(block.mass for block in start.blocks), start.dust])
             # Large walks come back often enough to look at the clock.
-            steps = MAX_STEPS if occupancy_cost(self.parts, start.shape[0]) < 50_000 else 8
+            steps = MAX_STEPS if walk_size(self.parts, start.shape[0]) < 200_000 else 8
             for _ in range(MAX_STEPS // steps):
                 if self.deadline is not None and time.monotonic() > self.deadline:
                     raise OutOfTime
-                value, ended = climb(self._parts, counts, masses, self.noise, steps)
+                value, ended = climb(self._parts, counts, masses, self.noise, to_beat, steps)
                 if ended:
                     break
             *level_masses, dust = masses.tolist()
             blocks = [Block(m / k, k) for m, k in zip(level_masses, start.shape[0], strict=True)]
             peak = Start(tuple(sorted(blocks, reverse=True)), dust)
             tidy = self.admit(blocks, dust)
-            if (
-                tidy is None
-                or tidy.shape == peak.shape
-                or not affordable(self.parts, tidy.shape[0])
-            ):
+            if tidy is None or tidy.shape == peak.shape:
                 return Fit(self, peak, value)
             start = tidy
 
@@ -132,13 +134,18 @@ class Fit:
             mass = sum((mean * count for mean, count in zip(means, counts, strict=True)), dust)
             return pattern_weight(self.problem.parts, counts, means, dust).log() - mass
 
+    def lead(self, other: "Fit") -> float:
+        """The logarithm of the ratio of the two likelihoods."""
+        gap = self.value - other.value
+        if abs(gap) > 10 * self.problem.noise:
+            return gap
+        if self.point.shape == other.point.shape:
+            return 0.0
+        return float(self.precise_value - other.precise_value)
+
     def beats(self, other: "Fit") -> bool:
         """Whether this is the likelier, or as likely with fewer blocks."""
-        if abs(self.value - other.value) > 10 * self.problem.noise:
-            return self.value > other.value
-        if self.point.shape == other.point.shape:
-            return False
-        lead = float(self.precise_value - other.precise_value)
+        lead = self.lead(other)
         return lead > 0 if abs(lead) > TIE else self._blocks() < other._blocks()
 
     def _blocks(self) -> int:

@@ -25,12 +25,12 @@ def _merging_loss(upper: Block, lower: Block) -> float:
     return gap**2 * upper.atoms * lower.atoms / (upper.atoms + lower.atoms)
 
 
-def neighbours(start: Start, symbols: int) -> Iterator[Proposal]:
+def neighbours(start: Start, symbols: int, thorough: bool) -> Iterator[Proposal]:
     """Nearby shapes. The number of atoms in the last level is left to a line search."""
     blocks, dust = list(start.blocks), start.dust
     for at, block in enumerate(blocks):
         before, after = blocks[:at], blocks[at + 1 :]
-        for upper_atoms in _split_sizes(block.atoms, symbols):
+        for upper_atoms in _split_sizes(block.atoms, min(block.atoms, symbols), thorough):
             yield [*before, *_split(block, upper_atoms), *after], dust
         if not after:
             continue
@@ -59,9 +59,9 @@ def neighbours(start: Start, symbols: int) -> Iterator[Proposal]:
         yield [*head, Block(last.mean * 1.5, last.atoms // 2)], last.mass / 4
 
 
-def _split_sizes(atoms: int, symbols: int) -> list[int]:
-    seen = min(atoms, symbols)
-    return sorted(size for size in {1, 2, seen // 4, seen // 2, atoms - 1} if 0 < size < atoms)
+def _split_sizes(atoms: int, seen: int, thorough: bool) -> list[int]:
+    sizes = {1, atoms - 1} | ({2, seen // 4, seen // 2} if thorough else set())
+    return sorted(size for size in sizes if 0 < size < atoms)
 
 
 def _split(block: Block, upper_atoms: int) -> tuple[Block, Block]:

@@ -160,12 +160,12 @@ def _damped_step(
 
 @njit(cache=True)
 def climb(
-    parts: Floats, counts: Floats, masses: Floats, noise: float, steps: int
+    parts: Floats, counts: Floats, masses: Floats, noise: float, to_beat: float, steps: int
 ) -> tuple[float, bool]:
     """Move `masses` uphill in place, by at most `steps` damped Newton steps.
 
-    Returns the objective, and whether the climb has ended: at a peak, or where a block vanishes.
-    Dust that starts at zero stays there.
+    Returns the objective, and whether the climb has ended: at a peak, where a block vanishes, or
+    close to a peak that is far below `to_beat`. Dust that starts at zero stays there.
     """
     blocks = len(masses)
     slope, curvature = np.empty(blocks), np.empty((blocks, blocks))
@@ -184,6 +184,8 @@ def climb(
                 length = -0.9 / step[block]
         if gain < noise * noise or last_gain <= gain < noise * 1e-3:
             return value, True
+        if damping == 0 and length == 1 and gain < 1e-4 * (to_beat - value):
+            return value + gain / 2, True
         for block in range(blocks):
             trial[block] = masses[block] * (1 + length * step[block])
         trial_slope, trial_curvature = np.empty(blocks), np.empty((blocks, blocks))
@@ -192,7 +194,7 @@ def climb(
             damping = max(10 * damping, 1e-2 * gain)
             continue
         value, slope, curvature, last_gain = trial_value, trial_slope, trial_curvature, gain
-        damping /= 10
+        damping = damping / 10 if damping > 1e-9 else 0.0
         vanished = False
         for block in range(blocks):
             masses[block] = trial[block]

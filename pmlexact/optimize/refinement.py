@@ -1,23 +1,22 @@
 """From a candidate in floats to a distribution whose every digit is justified."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from fractions import Fraction
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError
+from pmlexact.core.occupancy import occupancy_cost
 from pmlexact.core.profile import Profile
 from pmlexact.core.rational import to_rational
-from pmlexact.core.stationary import StationaryPoint, is_stationary, newton_step
+from pmlexact.core.stationary import StationaryPoint, is_stationary
 from pmlexact.optimize.candidate import Candidate
 from pmlexact.optimize.eliminate import exact_coordinates
+from pmlexact.optimize.locate import locate, split_pair
 
-DEFAULT_EFFORT = 144  # 12 * 12: enough for three blocks at n = 14
-FLOAT_BITS = 32
-MAX_NEWTON_STEPS = 12
+DEFAULT_EFFORT = 36
+FULL_EFFORT = 144  # 12 * 12: enough for three blocks at n = 14
 
 
 def refine(
@@ -29,43 +28,43 @@ def refine(
     """The stationary point at the candidate: exact if that is cheap, and otherwise computed.
 
     `effort` is the largest bound on the algebraic degree for which elimination is tried. If no
-    stationary point can be proved to be there, the result is the candidate itself, in rationals.
+    stationary point can be proved to be there, the result is `rounded(candidate)`. No atom is
+    added, so a limit on the support that the candidate meets is kept.
     """
-    counts = [count for _, count in candidate.levels]
-    floats = [value for value, _ in candidate.levels]
-    floats += [candidate.continuous_mass] if candidate.continuous_mass else []
-    sizes = [*counts, 1][: len(floats)]
-    if len(floats) == 1:
-        return _distribution(counts, [fmpq(1, sizes[0])])
-
-    masses = [value * size for value, size in zip(floats, sizes, strict=True)]
+    counts, masses = _blocks(candidate)
+    if len(masses) == 1:
+        return rounded(candidate)
     simple = [Fraction(mass).limit_denominator(max(profile.n, 10_000)) for mass in masses]
     close = all(abs(a - b) < 1e-11 * b for a, b in zip(simple, masses, strict=True))
     if close and sum(simple) == 1:
-        guess = _normalised(counts, simple)
+        guess = _from_masses(counts, list(map(to_rational, simple)))
         if len(guess.levels) == len(counts) and is_stationary(profile, guess):
             return guess
-
-    point = locate(profile, counts, [arb(value) for value in floats])
+    near = [arb(mass / size) for mass, size in zip(masses, [*counts, 1], strict=False)]
+    point = locate(profile, counts, near)
     if point is None:
-        return _normalised(counts, masses)
+        return rounded(candidate)
+    point = split_pair(point) or point
     return _exact(point, effort) or point.distribution()
 
 
-def locate(profile: Profile, counts: Sequence[int], near: list[arb]) -> StationaryPoint | None:
-    """Prove that there is a stationary point close by, in the widest box that works."""
-    bits = FLOAT_BITS
-    for step in range(MAX_NEWTON_STEPS):
-        if not all(value > 0 for value in near):
-            return None
-        with ctx.workprec(bits + 8):
-            centre = [(+value).mid().fmpq() for value in near]
-        with suppress(InputError):
-            return StationaryPoint(profile, counts, centre, bits)
-        bits = FLOAT_BITS << (step // 2 + 1)
-        with ctx.workprec(2 * bits + 64):
-            near = [ball.mid() for ball in newton_step(profile, counts, near)]
-    return None
+def rounded(candidate: Candidate) -> Distribution:
+    """The candidate with each block's mass rounded to 12 digits, and a total of exactly 1."""
+    counts, floats = _blocks(candidate)
+    masses = [to_rational(f"{mass / sum(floats):.12g}") for mass in floats]
+    masses[floats.index(max(floats))] += 1 - sum(masses)
+    return _from_masses(counts, masses)
+
+
+def refinement_seconds(profile: Profile, candidate: Candidate) -> float:
+    """About how long it takes to prove the first few dozen digits."""
+    counts, masses = _blocks(candidate)
+    return 1e-5 * occupancy_cost(profile.counts, counts) * (len(masses) ** 2 - 1) ** 0.5
+
+
+def _blocks(candidate: Candidate) -> tuple[list[int], list[float]]:
+    dust = [candidate.continuous_mass] if candidate.continuous_mass else []
+    return [k for _, k in candidate.levels], [p * k for p, k in candidate.levels] + dust
 
 
 def _exact(point: StationaryPoint, effort: int) -> Distribution | None:
@@ -76,16 +75,14 @@ def _exact(point: StationaryPoint, effort: int) -> Distribution | None:
     values = exact_coordinates(point, effort)
     if values is None:
         return None
-    distribution = _distribution(point.counts, values)
+    distribution = _from_values(point.counts, values)
     return distribution if is_stationary(point.profile, distribution) else None
 
 
-def _normalised(counts: Sequence[int], masses: Sequence[Any]) -> Distribution:
-    exact = [to_rational(mass) for mass in masses]
-    sizes = [*counts, 1]
-    return _distribution(counts, [m / sum(exact) / k for m, k in zip(exact, sizes, strict=False)])
+def _from_masses(counts: Sequence[int], masses: Sequence[fmpq]) -> Distribution:
+    return _from_values(counts, [m / k for m, k in zip(masses, [*counts, 1], strict=False)])
 
 
-def _distribution(counts: Sequence[int], values: Sequence[Any]) -> Distribution:
+def _from_values(counts: Sequence[int], values: Sequence[Any]) -> Distribution:
     dust = values[-1] if len(values) > len(counts) else 0
     return Distribution.from_levels(zip(values, counts, strict=False), dust)

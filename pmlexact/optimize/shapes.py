@@ -1,17 +1,19 @@
 """Best-first search over shapes: how many levels, how many atoms in each, and whether dust."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Sequence
 
 from pmlexact.core.profile import Profile
 from pmlexact.core.progress import Progress
 from pmlexact.optimize.candidate import Candidate
 from pmlexact.optimize.fit import Block, Fit, OutOfTime, Problem, Start
-from pmlexact.optimize.limits import affordable, walk_size
+from pmlexact.optimize.limits import MAX_WALK, walk_size
+from pmlexact.optimize.line import scan_last_level
 from pmlexact.optimize.moves import Proposal, groupings, neighbours
 
-BEAM = 4
+BEAM, NARROW_BEAM = 4, 2
 CHEAP_WALK = 5_000
+ROOMY = 10  # symbols allowed for each one seen, past which a limit on the support may not bind
 
 
 def search(
@@ -21,21 +23,33 @@ def search(
     progress: Progress | None = None,
 ) -> Candidate:
     """The likeliest distribution that can be found by `deadline`, a `time.monotonic()` reading."""
-    if profile.symbols == 1 or (profile.counts[0] == 1 and max_support is None):
-        return Candidate([(1.0, 1)], 0.0, 0.0) if profile.symbols == 1 else Candidate([], 1.0, 0.0)
-    return _Search(profile, max_support, progress).run(groupings(profile.counts), deadline)
+    if profile.symbols == 1:
+        return Candidate([(1.0, 1)], 0.0, 0.0)
+    if profile.counts[0] == 1 and max_support is None:
+        return Candidate([], 1.0, 0.0)
+    state = _Search(profile, max_support, progress)
+    state.fit(Start((Block(profile.n / profile.symbols, profile.symbols),), 0.0))
+    if max_support is not None and max_support > ROOMY * profile.symbols:
+        free = search(profile, None, deadline, progress)
+        if not free.continuous_mass and sum(count for _, count in free.levels) <= max_support:
+            return free
+        state.start_from(free)
+    state.problem.deadline = deadline
+    try:
+        state.seed()
+        state.explore()
+    except OutOfTime:
+        return state.candidate("time_limit")
+    return state.candidate("size_limit" if state.cramped is state.best else None)
 
 
 def improve(profile: Profile, start: Candidate, max_support: int | None = None) -> Candidate:
     """Search from `start`, which need not be sorted, normalised or stationary."""
     state = _Search(profile, max_support, None)
-    blocks = [Block(value * profile.n, count) for value, count in start.levels]
-    admitted = state.problem.admit(blocks, start.continuous_mass * profile.n)
-    if admitted is None or profile.symbols == 1 or profile.counts[0] == 1:
+    if profile.symbols == 1 or profile.counts[0] == 1 or not state.start_from(start):
         return search(profile, max_support)
-    state.record(state.problem.fit(admitted))
     state.explore()
-    return state.candidate()
+    return state.candidate(None)
 
 
 class _Search:
@@ -43,29 +57,24 @@ class _Search:
         self, profile: Profile, max_support: int | None, progress: Progress | None
     ) -> None:
         self.profile, self.progress = profile, progress
-        self.problem = Problem(profile.counts, max_support, None)
+        self.problem = Problem(profile.counts, max_support)
         self.champions: dict[object, Fit] = {}  # the best of each family
         self.tried: set[object] = set()
         self.fits = 0
-        self.stopped: str | None = None
         self.best: Fit
+        self.cramped: Fit | None = None  # the best fit when a proposal was last too large
 
-    def run(self, seeds: list[list[Block]], deadline: float | None) -> Candidate:
-        self.record(self.problem.fit(Start(tuple(seeds[0]), 0.0)))
-        self.problem.deadline = deadline
-        try:
-            self.seed(seeds)
-            self.explore()
-        except OutOfTime:
-            self.stopped = "time_limit"
-        return self.candidate()
+    def start_from(self, start: Candidate) -> bool:
+        n = self.profile.n
+        blocks = [Block(value * n, count) for value, count in start.levels]
+        admitted = self.problem.admit(blocks, start.continuous_mass * n)
+        return admitted is not None and bool(self.fit(admitted))
 
-    def seed(self, seeds: list[list[Block]]) -> None:
+    def seed(self) -> None:
         """Try ever finer groupings of the counts, while they are cheap or still help."""
-        parts, singletons = self.problem.parts, self.problem.singletons
-        failures = 0
-        for groups in seeds:
-            if failures >= 2 and walk_size(parts, [group.atoms for group in groups]) > CHEAP_WALK:
+        singletons, failures = self.problem.singletons, 0
+        for groups in groupings(self.problem.parts):
+            if failures >= 2 and self.size(groups) > CHEAP_WALK:
                 return
             before = self.best
             self.attempt((groups, 0.0))
@@ -80,47 +89,30 @@ class _Search:
         """Expand the best few families until none of them has an untried neighbour."""
         expanded: set[object] = set()
         while True:
-            size = walk_size(self.problem.parts, self.best.point.shape[0])
+            cheap = self.size(self.best.point.blocks) <= CHEAP_WALK
             ranked = sorted(self.champions.values(), key=lambda fit: -fit.value)
-            leaders = [self.best, *ranked[: BEAM if size <= CHEAP_WALK else 2]]
+            leaders = [self.best, *ranked[: BEAM if cheap else NARROW_BEAM]]
             fit = next((fit for fit in leaders if fit.point.shape not in expanded), None)
             if fit is None:
                 return
             expanded.add(fit.point.shape)
             self.attempt((list(fit.point.blocks), fit.point.dust), again=True)
-            for proposal in neighbours(fit.point, self.profile.symbols):
-                self.attempt(proposal, again=fit is self.best and size <= CHEAP_WALK)
+            for proposal in neighbours(fit.point, self.profile.symbols, cheap):
+                self.attempt(proposal, again=cheap and fit is self.best)
+                if not cheap and self.best.point.shape not in expanded:
+                    break
 
     def attempt(self, proposal: Proposal, again: bool = False) -> None:
-        """Fit a proposal, and then find the best number of atoms for its last level."""
+        """Fit a proposal's family, unless that has been done."""
+        if self.size(proposal[0]) > MAX_WALK:
+            self.cramped = self.best
         start = self.problem.admit(*proposal)
-        if start is None or (start.family in self.tried and not again):
-            return
-        if not affordable(self.problem.parts, start.shape[0]):
-            self.stopped = "size_limit"
-            return
-        self.tried.add(start.family)
-        fits = {start.blocks[-1].atoms: self.record(self.problem.fit(start))}
-        first = fits[start.blocks[-1].atoms].point
-        templates = {start.blocks[-1].atoms: first if first.shape == start.shape else start}
+        if start is not None and (again or start.family not in self.tried):
+            self.tried.add(start.family)
+            scan_last_level(self.problem, start, self.fit, lambda fit: self.best.value - fit.value)
 
-        def fit_with(atoms: int) -> Fit | None:
-            if atoms not in fits:
-                nearest = templates[min(templates, key=lambda known: abs(known - atoms))]
-                *head, last = nearest.blocks
-                resized = self.problem.admit([*head, Block(last.mass / atoms, atoms)], nearest.dust)
-                if resized is None or resized.family != start.family:
-                    return None
-                if not affordable(self.problem.parts, resized.shape[0]):
-                    return None
-                fits[atoms] = self.record(self.problem.fit(resized))
-                if fits[atoms].point.shape == resized.shape:
-                    templates[atoms] = fits[atoms].point
-            return fits[atoms]
-
-        _peak(fit_with, start.blocks[-1].atoms)
-
-    def record(self, fit: Fit) -> Fit:
+    def fit(self, start: Start) -> Fit:
+        fit = self.problem.fit(start, self.best.value if self.fits else -math.inf)
         champion = self.champions.get(fit.point.family)
         if champion is None or fit.beats(champion):
             self.champions[fit.point.family] = fit
@@ -131,29 +123,15 @@ class _Search:
             self.progress("shapes tried", self.fits, None)
         return fit
 
-    def candidate(self) -> Candidate:
+    def size(self, blocks: Sequence[Block]) -> int:
+        return walk_size(self.problem.parts, [block.atoms for block in blocks])
+
+    def candidate(self, stopped: str | None) -> Candidate:
         n, point = self.problem.n, self.best.point
         total = sum(block.mass for block in point.blocks) + point.dust
         return Candidate(
             [(block.mean / total, block.atoms) for block in point.blocks],
             point.dust / total,
             self.best.value + total - n * math.log(total) + math.log(self.profile.pattern_count),
-            self.stopped,
+            stopped,
         )
-
-
-def _peak(fit_with: Callable[[int], Fit | None], atoms: int) -> None:
-    """Visit whole numbers from `atoms` to a local peak, in strides that grow and then shrink."""
-    best, stride, direction, growing = fit_with(atoms), 1, 1, True
-    while stride and best:
-        for sign in (direction, -direction):
-            trial = fit_with(atoms + sign * stride) if atoms + sign * stride > 0 else None
-            if trial and trial.beats(best):
-                best, atoms, direction = trial, atoms + sign * stride, sign
-                stride *= 2 if growing else 1
-                break
-            if growing and stride > 1:
-                growing, stride = False, stride // 2
-                break
-        else:
-            stride //= 2

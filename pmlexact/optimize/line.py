@@ -1,0 +1,74 @@
+"""The best number of atoms for the last level of a shape."""
+
+import math
+from collections.abc import Callable
+
+from pmlexact.optimize.fit import Block, Fit, Problem, Start
+
+GROWTH = 8
+NEARLY_DUST = 1e-3
+
+
+def scan_last_level(
+    problem: Problem, start: Start, fit: Callable[[Start], Fit], shortfall: Callable[[Fit], float]
+) -> None:
+    """Call `fit` with different counts for the last level, until one is a peak or none can win.
+
+    `shortfall` says how far a fit is behind the best one known.
+    """
+    room = problem.room(start.blocks[:-1])
+    fits: dict[int, Fit] = {}
+    tried, atoms, best, template = {0, room + 1}, start.blocks[-1].atoms, 0, start
+    while True:
+        tried.add(atoms)
+        *head, last = template.blocks
+        resized = problem.admit([*head, Block(last.mass / atoms, atoms)], template.dust)
+        if resized and resized.shape == ((*start.family[0], atoms), start.family[1]):
+            result = fit(resized)
+            # A fit that lost a block has left this family, and says nothing about it.
+            if result.point.family == start.family:
+                fits[atoms] = result
+                if not best or result.beats(fits[best]):
+                    best, template = atoms, result.point
+        if not best:
+            return
+        below, above = max(k for k in tried if k < best), min(k for k in tried if k > best)
+        if above - below == 2:
+            return
+        target, gain = _parabola(fits, best)
+        if gain < shortfall(fits[best]) / 8:
+            return
+        if target > 1e9 * best and template.blocks[-1].mean < NEARLY_DUST:
+            *head, last = template.blocks
+            if limit := problem.admit(head, template.dust + last.mass):
+                fit(limit)
+            return
+        atoms = _next_count(below, best, above, min(target, room, GROWTH * best))
+
+
+def _parabola(fits: dict[int, Fit], best: int) -> tuple[float, float]:
+    """The predicted best count and its gain. The likelihood is nearly quadratic in 1/count."""
+    nearest = sorted(fits, key=lambda atoms: abs(atoms - best))[1:3]
+    if len(nearest) < 2:
+        stride = math.copysign(1 + best // 8, best - nearest[0]) if nearest else best / 20
+        return best + stride, math.inf
+    offsets = [(best - atoms) / atoms for atoms in nearest]
+    slopes = [fits[k].lead(fits[best]) / u for k, u in zip(nearest, offsets, strict=True)]
+    bend = (slopes[1] - slopes[0]) / (offsets[1] - offsets[0])
+    slope = slopes[0] - bend * offsets[0]
+    if bend >= 0:
+        return (best / 2 if slope > 0 else best * 2), math.inf
+    offset = max(-slope / (2 * bend), -1 + 1e-15)
+    return best / (1 + offset), offset * (slope + bend * offset)
+
+
+def _next_count(below: int, best: int, above: int, target: float) -> int:
+    """An untried count between `below` and `above`, at the target if that is possible."""
+    atoms = round(target)
+    if atoms <= below:
+        atoms = (below + best + 1) // 2
+    elif atoms >= above:
+        atoms = (best + above) // 2
+    if atoms != best:
+        return atoms
+    return best + 1 if best - below == 1 or (target >= best and above - best > 1) else best - 1
