@@ -18,6 +18,7 @@ from pmlexact.core.progress import Progress
 from pmlexact.core.real import Real, decimal, readable
 
 QUIET_SECONDS = 1
+LOG_SECONDS = 5
 
 
 def emit_json(document: Any) -> None:
@@ -63,25 +64,32 @@ def number_text(number: Real, digits: int = 17) -> str:
 
 @contextmanager
 def progress_bar() -> Iterator[Progress]:
-    """A `Progress` that draws on standard error, once the work has lasted a second."""
-    started = time.monotonic()
+    """Progress on standard error, once work has lasted a second: a bar, or lines in a log."""
+    due = time.monotonic() + QUIET_SECONDS
     bar: Any = None
 
-    def report(label: str, done: int, total: int | None) -> None:
+    def log(label: str, done: int, total: int | None) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            due = time.monotonic() + LOG_SECONDS
+            amount = f": {done:,} of {total:,}" if total else f": {done:,}" if done else ""
+            click.echo(label + amount, err=True)
+
+    def draw(label: str, done: int, total: int | None) -> None:
         nonlocal bar
-        if bar is None and time.monotonic() - started < QUIET_SECONDS:
+        if time.monotonic() < due:
             return
         if bar is None or (bar.desc, bar.total) != (label, total) or done < bar.n:
             from tqdm import tqdm
 
             if bar is not None:
                 bar.close()
-            interval = 0.1 if sys.stderr.isatty() else 5
-            bar = tqdm(desc=label, total=total, initial=done, leave=False, mininterval=interval)
+            layout = None if total else "{desc}: {n} [{elapsed}]"
+            bar = tqdm(desc=label, total=total, initial=done, leave=False, bar_format=layout)
         bar.update(done - bar.n)
 
     try:
-        yield report
+        yield draw if sys.stderr.isatty() else log
     finally:
         if bar is not None:
             bar.close()

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 FORMATS = ("png", "svg", "pdf", "jpg", "jpeg", "eps")
 PML_COLOUR, EMPIRICAL_COLOUR = "#0b5fa5", "#e8c48a"
 # Past these, a linear axis hides the small atoms.
-_LINEAR_ATOMS, _LINEAR_RATIO = 100, 100
+_LINEAR_ATOMS, _LINEAR_RATIO = 100, 40
 
 
 def check_target(path: Path) -> None:

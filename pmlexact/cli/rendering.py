@@ -116,6 +116,6 @@ def _status(solution: Solution, digits: int) -> list[tuple[str, str]]:
         return [("Status", f"proven optimal{uniqueness}")]
     stopped = f"; stopped at the {solution.stopped.replace('_', ' ')}" if solution.stopped else ""
     return [
-        ("Upper bound", number_text(solution.upper_bound, digits)),
+        ("Upper bound", decimal_text(solution.upper_bound, digits)),
         ("Status", f"best known, not proven{stopped}"),
     ]

@@ -1,0 +1,74 @@
+"""The command as a whole process: start-up, signals, pipes and progress."""
+
+import io
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from pmlexact.cli import output
+from tests.cli.running import refusal
+
+PMLEXACT = [sys.executable, "-m", "pmlexact"]
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["--help", "prob 2,1 --dist 1/2*2", "poly 2,1", "solve 4,2,1", "solve 3,1,1 --json"],
+)
+def test_small_commands_load_no_heavy_library(arguments):
+    command = [sys.executable, "-X", "importtime", "-m", "pmlexact", *arguments.split()]
+    result = subprocess.run(command, **PIPES, check=True)
+    loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
+    assert "click" in loaded
+    assert loaded & {"sympy", "numba", "matplotlib"} == set()
+
+
+def test_unknown_command():
+    assert "No such command" in refusal("slove", "2,1")
+
+
+def test_a_closed_pipe_is_silent():
+    with subprocess.Popen([*PMLEXACT, "poly", "3,2,1", "--support", "40"], **PIPES) as process:
+        assert process.stdout.read(7) == "Profile"
+        process.stdout.close()
+        assert (process.stderr.read(), process.wait()) == ("", 141)
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
+def test_a_full_disk_is_one_message():
+    with Path("/dev/full").open("w") as full:
+        result = subprocess.run([*PMLEXACT, "poly", "2,1"], **PIPES | {"stdout": full})
+    assert (result.returncode, result.stderr) == (2, "Error: No space left on device\n")
+
+
+def test_ctrl_c_ends_cleanly_and_writes_nothing(tmp_path):
+    command = [*PMLEXACT, "solve", "--sample", "-", "--plot", tmp_path / "plot.png"]
+    with subprocess.Popen(
+        command,
+        stdin=subprocess.PIPE,
+        # A test run in the background inherits an ignored SIGINT.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        **PIPES,
+    ) as process:
+        process.stdin.write("a\n" * 2**20)  # more than a pipe holds, so the command has started
+        process.stdin.flush()
+        process.send_signal(signal.SIGINT)
+        assert process.communicate(timeout=60) == ("", "Interrupted.\n")
+    assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
+
+
+@pytest.mark.parametrize(("terminal", "shown"), [(True, "3/10"), (False, "proving: 3 of 10\n")])
+def test_progress_appears_only_on_long_work(monkeypatch, terminal, shown):
+    screen = io.StringIO()
+    screen.isatty = lambda: terminal
+    monkeypatch.setattr(sys, "stderr", screen)
+    for quiet_seconds in (3600, 0):
+        assert screen.getvalue() == ""
+        monkeypatch.setattr(output, "QUIET_SECONDS", quiet_seconds)
+        with output.progress_bar() as progress:
+            progress("proving", 3, 10)
+    assert shown in screen.getvalue()
