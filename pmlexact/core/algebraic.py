@@ -1,8 +1,9 @@
 """Exact arithmetic in a real number field Q(theta).
 
-An element is a quotient of two polynomials in theta, each reduced modulo theta's irreducible
-polynomial. So it is zero exactly when its numerator is the zero polynomial, and any other sign is
-found by refining an enclosure. Nothing is inverted: inverses have far longer coefficients.
+An element is a quotient of two polynomials in theta. `NumberField.element` returns a rational
+whenever the quotient is one, so an `Algebraic` is never zero, and refining an enclosure always
+finds its sign. Nothing is inverted, and reduction modulo theta's polynomial waits until it pays:
+both can make coefficients longer by a factor of the degree.
 """
 
 import operator
@@ -10,12 +11,14 @@ from collections.abc import Callable, Iterable
 from functools import cached_property
 from typing import Any
 
-from flint import arb, fmpq, fmpq_poly, fmpz, fmpz_poly
+from flint import arb, fmpq, fmpq_poly, fmpz, fmpz_poly, nmod_poly
 
 from pmlexact.core import roots
 from pmlexact.core.errors import InputError
 from pmlexact.core.rational import Rational, to_rational
 from pmlexact.core.roots import Interval
+
+_PRIME = 2**61 - 1
 
 
 class NumberField:
@@ -41,7 +44,11 @@ class NumberField:
 
     def element(self, numerator: Any, denominator: Any = 1) -> "fmpq | Algebraic":
         """numerator(theta) / denominator(theta), from polynomials or lists of coefficients."""
-        top, bottom = fmpq_poly(numerator) % self.modulus, fmpq_poly(denominator) % self.modulus
+        top, bottom = fmpq_poly(numerator), fmpq_poly(denominator)
+        length = max(top.degree(), bottom.degree())
+        if 8 <= self.degree <= length <= self.degree**2 and self._independent(top, bottom):
+            return Algebraic(self, top, bottom)
+        top, bottom = self._reduce(top), self._reduce(bottom)
         if bottom.is_zero():
             raise ZeroDivisionError("division by zero in a number field")
         ratio = top.leading_coefficient() / bottom.leading_coefficient()
@@ -50,6 +57,22 @@ class NumberField:
         if bottom.degree() == 0:
             top, bottom = top / bottom[0], fmpq_poly([1])
         return Algebraic(self, top, bottom)
+
+    def _reduce(self, polynomial: fmpq_poly) -> fmpq_poly:
+        if polynomial.degree() < self.degree:
+            return polynomial
+        if polynomial.degree() > 8 and (polynomial.numer() % self.polynomial).is_zero():
+            return fmpq_poly()  # far quicker to see over the integers
+        return polynomial % self.modulus
+
+    def _independent(self, top: fmpq_poly, bottom: fmpq_poly) -> bool:
+        """True only if no rational combination of top(theta) and bottom(theta) is zero.
+
+        By Gauss's lemma, such a combination with coprime integers would survive modulo a prime.
+        """
+        modulus = nmod_poly(self.polynomial, _PRIME)
+        first, second = (nmod_poly(part.numer(), _PRIME) % modulus for part in (top, bottom))
+        return first * second.leading_coefficient() != second * first.leading_coefficient()
 
     def root(self, bits: int) -> arb:
         """A ball around theta of radius about 2^-bits, rounded to the working precision."""
@@ -159,7 +182,9 @@ class Algebraic:
     def __abs__(self) -> "Algebraic":
         return self if self.sign() > 0 else -self
 
-    def __pow__(self, exponent: int) -> "fmpq | Algebraic":
+    def __pow__(self, exponent: Any) -> Any:
+        if not hasattr(exponent, "__index__"):
+            return float(self) ** float(exponent)
         exponent = operator.index(exponent)
         base = self if exponent >= 0 else 1 / self
         result: fmpq | Algebraic = Rational(1)
@@ -199,6 +224,9 @@ class Algebraic:
 
     def __float__(self) -> float:
         return float(self.enclosure(80))
+
+    def __round__(self, digits: int | None = None) -> float:
+        return round(float(self), digits)
 
     def __reduce__(self) -> tuple[Any, ...]:
         known = self.polynomial.coeffs() if "polynomial" in vars(self) else None

@@ -11,10 +11,11 @@ from flint import arb, fmpq, fmpq_poly, fmpz_mpoly, fmpz_mpoly_ctx, fmpz_poly
 from pmlexact.core import roots
 from pmlexact.core.algebraic import Algebraic, Exact, NumberField
 from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.minimal import root_of
-from pmlexact.core.rational import to_rational
+from pmlexact.core.minimal import defining_polynomial, root_of
+from pmlexact.core.rational import Rational, shown, to_rational
 
 MAX_JOINT_DEGREE = 128
+MAX_POWER_BITS = 10**6
 
 
 def in_one_field(values: Sequence[Exact]) -> list[Exact]:
@@ -99,6 +100,28 @@ def _in_t(polynomial: fmpz_mpoly, shift: int) -> fmpz_poly:
     for (_, degree, _), coefficient in polynomial.subs({"s": shift}).terms():
         result[degree] = coefficient
     return result
+
+
+def rational_power(base: Exact, exponent: Exact) -> Exact:
+    """The real power, in a field of its own if a root is taken."""
+    if not isinstance(exponent, fmpq) or (exponent.q > 1 and base < 0):
+        raise InputError(f"({shown(base)})^({shown(exponent)}) is not a real algebraic number")
+    polynomial = defining_polynomial(base)
+    degree = polynomial.degree() * exponent.q
+    if degree > MAX_JOINT_DEGREE or polynomial.height_bits() * abs(exponent.p) > MAX_POWER_BITS:
+        raise LimitError(
+            f"({shown(base)})^({shown(exponent)}) is past the limits of degree {MAX_JOINT_DEGREE} "
+            f"and {MAX_POWER_BITS:,} bits; use a rational approximation"
+        )
+
+    def root(bits: int) -> arb:
+        ball = base.enclosure(bits) if isinstance(base, Algebraic) else arb(base)
+        return ball.root(int(exponent.q))
+
+    if exponent.q > 1 and base != 0:
+        inflated = polynomial.inflate(int(exponent.q))
+        return root_of(inflated, lambda bits: roots.accurate(root, bits)) ** int(exponent.p)
+    return (Rational(base) if isinstance(base, fmpq) else base) ** int(exponent.p)
 
 
 def mix(operation: Callable[[Any, Any], Any], number: Algebraic, other: Any) -> Any:

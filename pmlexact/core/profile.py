@@ -45,7 +45,10 @@ class Profile:
         """From the observations themselves; a string has one symbol a character."""
         if isinstance(sample, Mapping):
             raise InputError("a mapping is not a sample; use Profile.from_counts for counts")
-        tally = Counter(sample.tolist() if hasattr(sample, "tolist") else sample)
+        try:
+            tally = Counter(sample.tolist() if hasattr(sample, "tolist") else sample)
+        except TypeError:
+            raise InputError("a sample must be a flat sequence of hashable symbols") from None
         if any(isinstance(symbol, float) and symbol != symbol for symbol in tally):
             raise InputError("the sample holds NaN; drop missing values or give them a label")
         return cls.from_fingerprint(Counter(tally.values()))

@@ -164,7 +164,15 @@ def distance_to_uniformity(distribution: "Distribution", alphabet_size: int) -> 
     terms: list[Any] = []
     for p, count in distribution.levels:
         matched = min(count, room)
-        if matched and p < share:
-            terms.append((share - p) * (2 * matched))
+        if matched:
+            terms.append(_positive_part(share - p) * (2 * matched))
         room -= matched
     return _total([*terms, share * (2 * room)])
+
+
+def _positive_part(value: Real) -> Real:
+    if not isinstance(value, Computed):
+        return max(value, Rational(0))
+    if rough(value, 64) < 0:
+        return Rational(0)
+    return Computed(lambda bits: rough(value, bits).max(arb(0)))  # it may be exactly zero

@@ -57,6 +57,9 @@ class Rational(fmpq):
     def __abs__(self) -> "Rational":
         return Rational(abs(fmpq(self)))
 
+    def __round__(self, digits: int | None = None) -> Any:
+        return round(float(self), digits)
+
     def __format__(self, spec: str) -> str:
         numeric = spec.endswith(tuple("eEfFgG%"))
         return format(float(self) if numeric else str(self), spec)

@@ -10,6 +10,7 @@ from flint import arb, ctx, fmpq, fmpz
 from pmlexact.core import roots
 from pmlexact.core.algebraic import Algebraic, Exact
 from pmlexact.core.errors import LimitError
+from pmlexact.core.radicals import parse_radicals, radical_form
 from pmlexact.core.rational import Rational, to_rational, whole_number
 
 DIGITS = 20
@@ -40,6 +41,7 @@ class Computed:
     def enclosure(self, bits: int) -> arb:
         """The ball for a working precision of at least `bits`."""
         if bits > self._bits:
+            bits = max(bits, 128)  # one evaluation then serves signs, floats and usual decimals
             with ctx.workprec(bits):
                 self._ball = self._evaluate(bits)
             self._bits = bits
@@ -119,6 +121,8 @@ def to_exact(value: Any) -> Exact:
         from pmlexact.core.symbolic import from_sympy
 
         return from_sympy(value)
+    if isinstance(value, str) and ("sqrt" in value or "^(" in value):
+        return parse_radicals(value)
     return Rational(to_rational(value))
 
 
@@ -171,10 +175,15 @@ def _computed_digits(size: Computed, digits: int) -> tuple[str, int]:
     One that agrees with such a decimal to 1,000 further bits is printed as that decimal.
     """
     for spare in (16, 128, 1000):
-        low, high = roots.endpoints(enclose(size, math.ceil(digits * math.log2(10)) + spare))
-        if (leading := _rational_digits(high, digits)) == _rational_digits(low, digits):
+        bits = math.ceil(digits * math.log2(10)) + spare
+        ball = enclose(size, bits)
+        with ctx.workprec(bits + 64):  # scale first: the exponent can be in the millions
+            shift = int(ball.log_base(10).mid().fmpq())
+            low, high = roots.endpoints(ball / arb(10) ** shift)
+        leading, exponent = _rational_digits(high, digits)
+        if (leading, exponent) == _rational_digits(low, digits):
             break
-    return leading
+    return leading, exponent + shift
 
 
 def _place_point(leading: str, exponent: int, digits: int) -> str:
@@ -201,8 +210,6 @@ def number_json(number: Real | float, digits: int = DIGITS) -> dict[str, Any]:
 
 def readable(number: Real, digits: int = 17) -> str:
     """A fraction or radicals where they are short, or else leading digits and an ellipsis."""
-    from pmlexact.core.radicals import radical_form
-
     if isinstance(number, Algebraic):
         exact = radical_form(number)
     else:

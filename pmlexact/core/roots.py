@@ -8,7 +8,7 @@ from flint import arb, ctx, fmpq, fmpq_poly, fmpz_poly
 from pmlexact.core.errors import LimitError
 
 Interval = tuple[fmpq, fmpq]
-_MAX_BISECTIONS = 400
+_MAX_BIT_OPERATIONS = 2 * 10**10  # about a second
 
 
 def accurate(evaluate: Callable[[int], arb], bits: int, give_up: int | None = None) -> arb:
@@ -38,9 +38,13 @@ def count_roots(polynomial: fmpz_poly, interval: Interval) -> int:
 
     Descartes' rule of signs is exact when it counts 0 or 1; otherwise the interval is halved.
     """
-    count, pending = 0, [interval]
-    for _ in range(_MAX_BISECTIONS):
+    count, work, pending = 0, 0, [interval]
+    while pending:
         low, high = pending.pop()
+        degree, ends = polynomial.degree(), low.height_bits() + high.height_bits()
+        work += (degree + 10) ** 2 * (polynomial.height_bits() + degree * ends + 5000)
+        if work > _MAX_BIT_OPERATIONS:
+            raise LimitError("isolating this root takes too long; give a short, narrow interval")
         on_unit_interval = fmpq_poly(polynomial)(fmpq_poly([low, high - low])).numer()
         on_half_line = fmpz_poly(on_unit_interval.coeffs()[::-1])(fmpz_poly([1, 1]))
         signs = [coefficient > 0 for coefficient in on_half_line.coeffs() if coefficient]
@@ -49,9 +53,7 @@ def count_roots(polynomial: fmpz_poly, interval: Interval) -> int:
             count += changes
         else:
             pending += [(low, (low + high) / 2), ((low + high) / 2, high)]
-        if not pending:
-            return count
-    raise LimitError("the roots in the interval are too close together; give a narrower interval")
+    return count
 
 
 def narrow(polynomial: fmpz_poly, interval: Interval, width: fmpq) -> Interval:

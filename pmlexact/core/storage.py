@@ -1,9 +1,9 @@
 """Exact numbers and distributions as plain JSON values, without loss.
 
-An integer or rational is a string. A field is its polynomial (lowest degree first) and an interval
-that isolates the root theta. An irrational level x is the list of rational coefficients of
-x f'(theta) in powers of theta, over their common denominator: those stay about as long as the
-coefficients of f, while the coefficients of x itself are longer by a factor of the degree.
+An integer or rational is a string. A field is its polynomial f (lowest degree first) and an
+interval that isolates the root theta. An irrational level x is a list of coefficients in powers of
+theta, over their common denominator: those of x ("plain") or of x f'(theta) ("scaled"). Scaled ones
+stay about as long as the coefficients of f; plain ones are usually longer by a factor of the degree.
 
 Loading trusts nothing: it checks types and sizes, then the constructors check the mathematics.
 """
@@ -18,6 +18,7 @@ from pmlexact.core.distribution import Distribution
 from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.minimal import isolating_interval
 from pmlexact.core.rational import Rational
+from pmlexact.core.roots import Interval
 
 MAX_DEGREE = 400
 MAX_LEVELS = 100
@@ -26,13 +27,18 @@ MAX_POLYNOMIAL_DIGITS = 2_000_000
 _INTEGER = re.compile(r"-?[0-9]+")
 
 
-def dump_distribution(distribution: Distribution) -> dict[str, Any]:
-    """An exact distribution as a JSON object."""
+def dump_distribution(distribution: Distribution, minimal: bool = False) -> dict[str, Any]:
+    """An exact distribution as a JSON object.
+
+    With `minimal`, each level's minimal polynomial is kept too, since it can take seconds to find.
+    """
     if not distribution.is_exact:
         raise InputError("only a distribution with exact numbers can be stored")
     data: dict[str, Any] = {
-        "levels": [[_dump_element(p), str(fmpz(count))] for p, count in distribution.levels],
-        "continuous_mass": _dump_element(distribution.continuous_mass),
+        "levels": [
+            [_dump_element(p, minimal), str(fmpz(count))] for p, count in distribution.levels
+        ],
+        "continuous_mass": _dump_element(distribution.continuous_mass, minimal),
     }
     if (field := distribution.field) is not None:
         interval = isolating_interval(field.polynomial, field.generator.enclosure)
@@ -40,13 +46,16 @@ def dump_distribution(distribution: Distribution) -> dict[str, Any]:
     return data
 
 
-def load_distribution(data: Any) -> Distribution:
-    """The inverse of `dump_distribution`. Anything else raises `InputError`."""
-    levels = _list(_entry(data, "levels"), MAX_LEVELS)
+def load_distribution(data: Any, minimal: bool = False) -> Distribution:
+    """The inverse of `dump_distribution`. Anything else raises `InputError`.
+
+    With `minimal`, stored minimal polynomials are believed: use it only on the package's own data.
+    """
+    levels = map(_pair, _list(_entry(data, "levels"), MAX_LEVELS))
     field = _load_field(data["field"]) if "field" in data else None
     return Distribution.from_levels(
-        [(_load_element(p, field), _integer(count)) for p, count in map(_pair, levels)],
-        _load_element(_entry(data, "continuous_mass"), field),
+        [(_load_element(p, field, minimal), _integer(count)) for p, count in levels],
+        _load_element(_entry(data, "continuous_mass"), field, minimal),
     )
 
 
@@ -62,33 +71,49 @@ def load_number(data: Any) -> Exact:
     return _rational(data) if isinstance(data, str) else _load_field(data).generator
 
 
-def _dump_root(polynomial: fmpz_poly, interval: tuple[fmpq, fmpq]) -> dict[str, Any]:
+def _dump_root(polynomial: fmpz_poly, interval: Interval) -> dict[str, Any]:
     return {"polynomial": list(map(str, polynomial.coeffs())), "interval": list(map(str, interval))}
 
 
+def _load_root(data: Any) -> tuple[fmpz_poly, Interval]:
+    low, high = map(_rational, _pair(_entry(data, "interval")))
+    return _polynomial(_entry(data, "polynomial")), (low, high)
+
+
 def _load_field(data: Any) -> NumberField:
-    interval = map(_rational, _pair(_entry(data, "interval")))
-    return NumberField(_polynomial(_entry(data, "polynomial")), interval)
+    return NumberField(*_load_root(data))
 
 
-def _dump_element(number: Any) -> Any:
+def _dump_element(number: Any, minimal: bool) -> Any:
     if not isinstance(number, Algebraic):
         return str(number)
     modulus = number.field.modulus
     scale, remainder = divmod(modulus.derivative(), number.denominator)
     if not remainder.is_zero():
         scale = modulus.derivative() * number.denominator.xgcd(modulus)[1]
-    scaled = number.numerator * scale % modulus
-    return {"scaled": list(map(str, scaled.numer().coeffs())), "over": str(scaled.denom())}
+    forms = {"scaled": number.numerator * scale % modulus}
+    if number.denominator.is_one():
+        forms["plain"] = number.numerator % modulus
+    options = [
+        {name: list(map(str, form.numer().coeffs())), "over": str(form.denom())}
+        for name, form in forms.items()
+    ]
+    shortest = min(options, key=lambda option: len(str(option)))
+    return {**shortest, "minimal": dump_number(number)} if minimal else shortest
 
 
-def _load_element(data: Any, field: NumberField | None) -> Exact:
-    if isinstance(data, str) or field is None:
+def _load_element(data: Any, field: NumberField | None, minimal: bool) -> Exact:
+    if not isinstance(data, dict) or field is None:
         return _rational(data)
-    scaled, over = _polynomial(_entry(data, "scaled")), _integer(_entry(data, "over"))
-    if over <= 0 or scaled.degree() >= field.degree:
+    form = "plain" if "plain" in data else "scaled"
+    numerator, over = _polynomial(_entry(data, form)), _integer(_entry(data, "over"))
+    if over <= 0 or numerator.degree() >= field.degree:
         raise InputError("a stored algebraic number is not in reduced form")
-    return field.element(fmpq_poly(scaled) / over, field.modulus.derivative())
+    scale = 1 if form == "plain" else field.modulus.derivative()
+    number = field.element(fmpq_poly(numerator) / over, scale)
+    if minimal and "minimal" in data and isinstance(number, Algebraic):
+        number.polynomial, number.interval = _load_root(data["minimal"])
+    return number
 
 
 def _polynomial(data: Any) -> fmpz_poly:

@@ -6,14 +6,13 @@ from typing import Any
 import sympy
 from flint import arb, ctx, fmpq, fmpz_poly
 
-from pmlexact.core import roots
 from pmlexact.core.algebraic import Algebraic, Exact
-from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.fields import MAX_JOINT_DEGREE, in_one_field
+from pmlexact.core.errors import InputError
+from pmlexact.core.fields import in_one_field, rational_power
 from pmlexact.core.minimal import root_of
-from pmlexact.core.radicals import quadratic_parts
+from pmlexact.core.radicals import nested_parts, quadratic_parts
 from pmlexact.core.rational import Rational, shown, to_rational
-from pmlexact.core.real import Computed, Real, enclose, readable, sign
+from pmlexact.core.real import Computed, Real, enclose, readable
 
 _X = sympy.Symbol("x")
 
@@ -58,6 +57,9 @@ def to_sympy(number: Real | float) -> sympy.Expr:
     if parts := quadratic_parts(number):
         centre, factor, radicand = parts
         return to_sympy(centre) + to_sympy(factor) * sympy.sqrt(int(radicand))
+    if nested := nested_parts(number):
+        centre, sign, square = nested
+        return to_sympy(centre) + sign * sympy.sqrt(to_sympy(square))
     polynomial = sympy.PurePoly([int(c) for c in reversed(number.polynomial.coeffs())], _X)
     index = sum(root < arb(number.interval[0]) for root in _real_roots(number))
     return sympy.CRootOf(polynomial, index)
@@ -70,13 +72,15 @@ def _real_roots(number: Algebraic) -> list[arb]:
 
 def from_sympy(expression: Any) -> Exact:
     """The exact value of a real algebraic sympy expression."""
+    if not isinstance(expression, sympy.Expr):
+        raise InputError(f"{shown(expression)} is not a number")
     if expression.is_Rational or expression.is_Float:
         return Rational(to_rational(expression if expression.is_Rational else str(expression)))
     if expression.is_Add or expression.is_Mul:
         terms = in_one_field([from_sympy(term) for term in expression.args])
         return sum(terms, Rational(0)) if expression.is_Add else math.prod(terms, start=Rational(1))
     if expression.is_Pow and expression.exp.is_Rational:
-        return real_root(from_sympy(expression.base), expression.exp.q) ** expression.exp.p
+        return rational_power(from_sympy(expression.base), from_sympy(expression.exp))
     if not (expression.is_number and expression.is_real and _is_algebraic(expression)):
         raise InputError(f"{shown(expression)} is not a real algebraic number")
     coefficients = sympy.minimal_polynomial(expression, _X, polys=True).all_coeffs()
@@ -91,21 +95,3 @@ def from_sympy(expression: Any) -> Exact:
 
 def _is_algebraic(expression: Any) -> bool:
     return isinstance(expression, sympy.CRootOf) or bool(expression.is_algebraic)
-
-
-def real_root(base: Exact, index: int) -> Exact:
-    """The non-negative root of the given index."""
-    if index == 1 or base == 0:
-        return base
-    if sign(base) < 0:
-        raise InputError(f"a root of the negative number {shown(base)} is not real")
-    polynomial = base.polynomial if isinstance(base, Algebraic) else fmpz_poly([-base.p, base.q])
-    if polynomial.degree() * index > MAX_JOINT_DEGREE:
-        raise LimitError(
-            f"this root has degree up to {polynomial.degree() * index}, past the limit of "
-            f"{MAX_JOINT_DEGREE}; use a rational approximation"
-        )
-    return root_of(
-        polynomial.inflate(index),
-        lambda bits: roots.accurate(lambda p: enclose(base, p).root(index), bits),
-    )
