@@ -1,5 +1,6 @@
 """The `pmlexact` entry point: finds commands lazily and turns failures into exit statuses."""
 
+import io
 import os
 import pkgutil
 import sys
@@ -61,6 +62,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
+        # Unbuffered text output (python -u) drops the rest of a short write without an error.
+        sys.stdout = os.fdopen(sys.stdout.fileno(), "w", 1, sys.stdout.encoding, closefd=False)
     try:
         cli(prog_name="pmlexact")
     finally:

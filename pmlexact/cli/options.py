@@ -140,7 +140,9 @@ def parse_distribution(atoms: str, continuous: str | None = None) -> "Distributi
     from pmlexact.core.distribution import Distribution
 
     levels = []
-    for item in filter(None, re.split(r",|(?<=\d)\s+(?=[\d.])", atoms.strip(" []()"))):
-        probability, star, count = item.partition("*")
-        levels.append((probability, whole_number(count, "the number after *") if star else 1))
+    for item in re.split(r",|(?<=\d)\s+(?=[\d.])", atoms.strip(" []")):
+        if repeated := re.fullmatch(r"(.*[^*])\*\s*(\d[\d.e+]*)\s*", item):
+            levels.append((repeated[1], whole_number(repeated[2], "the number after *")))
+        elif item.strip():
+            levels.append((item, 1))
     return Distribution.from_levels(levels, continuous or 0)

@@ -31,7 +31,9 @@ def test_unknown_command():
     assert "No such command" in refusal("slove", "2,1")
 
 
-def test_a_closed_pipe_is_silent():
+@pytest.mark.parametrize("unbuffered", ["", "1"])
+def test_a_closed_pipe_is_silent(monkeypatch, unbuffered):
+    monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     with subprocess.Popen([*PMLEXACT, "poly", "3,2,1", "--support", "40"], **PIPES) as process:
         assert process.stdout.read(7) == "Profile"
         process.stdout.close()

@@ -29,6 +29,12 @@ def test_ways_to_write_a_distribution(dist):
     assert probability("2,1,1,1", "--dist", dist) == Fraction(525, 1024)
 
 
+def test_radicals_as_solve_prints_them():
+    shown = run("prob", "4,2,1", "--dist", "sqrt(7)/7,(1/2 - sqrt(7)/14)*2").stdout
+    assert "705*sqrt(7)/1372 - 15/14 = 0.288" in shown
+    assert "too long" not in shown
+
+
 def test_pattern_probability():
     result = run_json("prob", "--sequence", "1213", "--dist", "1/5*5")
     assert result["pattern_probability"] == {"decimal": "0.096", "exact": "12/125"}

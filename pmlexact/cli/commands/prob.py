@@ -5,9 +5,10 @@ from flint import fmpq
 
 from pmlexact.cli import options
 from pmlexact.cli.output import emit_json, number_text, profile_heading, table
+from pmlexact.core.algebraic import Algebraic
 from pmlexact.core.errors import InputError
 from pmlexact.core.profile import Profile
-from pmlexact.core.real import number_json
+from pmlexact.core.real import Computed, number_json
 
 _LONGEST_PRINTED_BITS = 3000
 
@@ -46,8 +47,11 @@ def command(
         return
     text = number_text(probability, digits)
     rows = [("Profile probability", text), ("Pattern probability", number_text(of_pattern, digits))]
-    if not isinstance(probability, fmpq):
+    if isinstance(probability, Computed):
         rows.append(("Exact value", "too long to compute; the digits shown are correct"))
+    elif isinstance(probability, Algebraic):
+        if " = " not in text:
+            rows.append(("Exact value", "algebraic; --json gives its polynomial"))
     elif probability.height_bits() > _LONGEST_PRINTED_BITS:
         rows.append(("Exact value", "too long to show here; --json has it"))
     elif not text.startswith(str(probability)):

@@ -6,7 +6,8 @@ import click
 
 from pmlexact.cli import options, plot
 from pmlexact.cli.output import emit_json, progress_bar
-from pmlexact.cli.rendering import plug_ins, render_solution, unseen_symbols
+from pmlexact.cli.rendering import render_solution
+from pmlexact.core.plug_ins import plug_ins, unseen_symbols
 from pmlexact.core.profile import Profile
 from pmlexact.core.real import number_json
 

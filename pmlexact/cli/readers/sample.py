@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import islice
+from itertools import chain, islice
 
 from pmlexact.cli.readers import grid
 from pmlexact.cli.readers.cells import is_number, is_number_like, label, names_a_column
@@ -35,7 +35,7 @@ def read_sample(
     else:
         rows = grid.split_rows(lines, delimiter)
         if len(head) == 1 and column is None and not header:
-            tally = _tally(filter(None, max(rows, key=len)))
+            tally = _tally(chain.from_iterable(rows))
         elif max(map(len, rows)) <= 1:
             tally = _tally_lines(["".join(row) for row in rows], column, header)
         else:
