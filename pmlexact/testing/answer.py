@@ -1,0 +1,139 @@
+"""An implementation's answer, taken as it comes: unsorted, with zeros, rounded."""
+
+import decimal
+import math
+import numbers
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from pmlexact.core.algebraic import Algebraic
+from pmlexact.core.distribution import Distribution
+from pmlexact.core.errors import InputError
+from pmlexact.core.rational import shown, to_rational, whole_number
+from pmlexact.core.real import Computed, enclose, to_exact
+from pmlexact.core.solution import Solution
+
+IRRATIONAL_BITS = 200
+MAX_COUNT = 10**100
+
+# A float stands for the decimal that it prints as; converting it is put off, as that is slow.
+Number = float | fmpq
+_SEPARATORS = str.maketrans("[](),;", " " * 6)
+
+
+class Answer:
+    """Positive probabilities, each with a count. They need not sum to 1."""
+
+    def __init__(self, levels: Iterable[tuple[Any, int]]) -> None:
+        self.levels: list[tuple[Number, int]] = []
+        for written, count in levels:
+            value = written if type(written) is float else _rational(written)
+            if not 0 <= value < 2:
+                raise InputError(f"a probability is {_fault(value)}: {shown(written)}")
+            if count > MAX_COUNT:
+                raise InputError(f"a level has more than {MAX_COUNT:.0e} atoms")
+            if value and count:
+                self.levels.append((value, count))
+        self.atom_count = sum(count for _, count in self.levels)
+
+    @classmethod
+    def of(cls, probabilities: Any) -> "Answer":
+        """From a list, array or mapping of probabilities, a `Distribution` or a `Solution`."""
+        if isinstance(probabilities, Solution):
+            probabilities = probabilities.distribution
+        if isinstance(probabilities, Distribution):
+            return cls(probabilities.levels)
+        items = flat_list(probabilities)
+        if not {type(item) for item in items} <= {float}:
+            # Equal inputs are converted once; the type keeps True apart from 1.
+            try:
+                tally = Counter(zip(map(type, items), items, strict=True))
+            except TypeError:
+                raise InputError("the answer is not a flat list of numbers") from None
+            return cls((value, count) for (_, value), count in tally.items())
+        return cls(Counter(items).items())
+
+    @classmethod
+    def parse(cls, text: str) -> "Answer":
+        """From numbers and fractions, where 0.125*8 stands for eight equal atoms."""
+        levels = []
+        for word, times in Counter(words(text)).items():
+            value, star, count = word.partition("*")
+            repeats = whole_number(count, "the number after *") if star else 1
+            try:
+                levels.append((float(value), times * repeats))
+            except ValueError:
+                levels.append((_rational(value), times * repeats))  # type: ignore[arg-type]
+        return cls(levels)
+
+    def __str__(self) -> str:
+        """The form that `parse` reads."""
+        return " ".join(
+            f"{value}*{count}" if count > 1 else str(value) for value, count in self.levels
+        )
+
+    @cached_property
+    def total(self) -> fmpq:
+        """The exact sum."""
+        with decimal.localcontext(decimal.Context(prec=decimal.MAX_PREC)):
+            floats = sum(decimal.Decimal(repr(p)) * k for p, k in self.levels if type(p) is float)
+        others = (p * k for p, k in self.levels if isinstance(p, fmpq))
+        return sum(others, fmpq(*floats.as_integer_ratio()))
+
+    @cached_property
+    def doubles(self) -> tuple[np.ndarray, np.ndarray]:
+        """The probabilities in descending order and their counts, rounded to doubles."""
+        table = np.array([(float(p), count) for p, count in self.levels], float).reshape(-1, 2)
+        values, counts = table[np.argsort(-table[:, 0], kind="stable")].T
+        return values, counts
+
+    def distribution(self, renormalised: bool) -> Distribution:
+        """The answer divided by its sum, or else with its missing mass as continuous mass."""
+        scale = self.total if renormalised else 1
+        levels = ((to_rational(p) / scale, count) for p, count in self.levels)
+        return Distribution.from_levels(levels, 1 - self.total / scale)
+
+
+def words(text: str) -> list[str]:
+    """The numbers in a printed list, whatever its brackets and separators."""
+    return text.translate(_SEPARATORS).split()
+
+
+def flat_list(values: Any) -> list[Any]:
+    """The entries of a vector: also a row or column of a matrix, a mapping or a lone number."""
+    if isinstance(values, Mapping):
+        return list(values.values())
+    if hasattr(values, "tolist"):
+        values = values.tolist()
+    if isinstance(values, str | bytes) or not isinstance(values, Iterable):
+        return [values]
+    items = list(values)
+    if items and isinstance(items[0], list):
+        if len(items) == 1:
+            return items[0]
+        if all(isinstance(item, list) and len(item) == 1 for item in items):
+            return [item[0] for item in items]
+    return items
+
+
+def _rational(value: Any) -> Number:
+    if isinstance(value, bool):
+        raise InputError(f"{value} is not a number")
+    if isinstance(value, float | np.floating):
+        return float(value)
+    if not isinstance(value, Computed | numbers.Number):
+        value = to_exact(value)
+    if isinstance(value, Algebraic | Computed):
+        return enclose(value, IRRATIONAL_BITS).mid().fmpq()
+    return to_rational(value)
+
+
+def _fault(value: Number) -> str:
+    if isinstance(value, float) and math.isnan(value):
+        return "NaN"
+    return "negative" if value < 0 else "far above 1"

@@ -1,0 +1,125 @@
+"""Scores a computed probability by its relative error."""
+
+import math
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+from flint import arb, fmpq
+
+from pmlexact.core.errors import InputError
+from pmlexact.core.rational import shown, to_rational
+from pmlexact.core.real import Computed, Real, decimal, enclose, number_json, sign
+from pmlexact.testing.answer import flat_list
+from pmlexact.testing.cases import ProbabilityCase
+from pmlexact.testing.report import Failure, Result, excerpt
+
+QUANTITIES = ("probability", "pattern_probability", "log_probability", "log_pattern_probability")
+HUGE_LOG = 10**6  # a logarithm this far too large is wrong by more than any float can say
+
+Value = fmpq | float
+"""A rational, or minus infinity."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ValueResult(Result):
+    """The verdict on a computed probability. The floats are None if there was no valid value."""
+
+    case: ProbabilityCase
+    quantity: str
+    value: Value | None = None
+    ratio: float | None = None
+    relative_error: float | None = None
+
+    @property
+    def title(self) -> str:
+        return f"{self.profile} under {excerpt(str(self.case.distribution), 60)}"
+
+    def details(self) -> list[tuple[str, str]]:
+        lines = [] if self.value is None else [("answer", _text(self.value))]
+        lines.append(("expected", _text(expected(self.case, self.quantity))))
+        return lines + [("flags", ", ".join(self.case.flags))] * bool(self.case.flags)
+
+    def to_json(self) -> dict[str, Any]:
+        return super().to_json() | {
+            "distribution": str(self.case.distribution),
+            "flags": self.case.flags,
+            "value": None if self.value is None else _text(self.value),
+            "expected": value_json(expected(self.case, self.quantity)),
+            "ratio": self.ratio,
+            "relative_error": self.relative_error,
+        }
+
+
+def _text(value: Real | float) -> str:
+    return "-inf" if isinstance(value, float) else decimal(value, 17)
+
+
+def value_json(value: Real | float) -> dict[str, Any] | None:
+    """A number in the public form; null for the logarithm of zero."""
+    return None if isinstance(value, float) else number_json(value)
+
+
+def check_quantity(quantity: str) -> None:
+    if quantity not in QUANTITIES:
+        raise InputError(f"the quantity is one of {', '.join(QUANTITIES)}, not {shown(quantity)}")
+
+
+def expected(case: ProbabilityCase, quantity: str) -> Real | float:
+    """The true value; logarithms are natural."""
+    probability: fmpq = getattr(case, quantity.removeprefix("log_"))
+    if not quantity.startswith("log_"):
+        return probability
+    if probability in (0, 1):
+        return fmpq(0) if probability else -math.inf
+    return Computed(lambda _: arb(probability).log())
+
+
+def read_value(written: Any, quantity: str) -> Value:
+    """One number, however it was returned or printed."""
+    items = flat_list(written)
+    if len(items) != 1:
+        raise InputError(f"expected one number, not {len(items)}")
+    is_log = quantity.startswith("log_")
+    if is_log and str(items[0]).lower() in ("-inf", "-infinity", "-oo"):
+        return -math.inf
+    value = to_rational(items[0])
+    if value < 0 and not is_log:
+        raise InputError(f"{decimal(value, 6)} is not a probability: it is negative")
+    return value
+
+
+def judge_value(
+    case: ProbabilityCase, quantity: str, value: Value | Failure, tolerance: fmpq
+) -> ValueResult:
+    """A logarithm is judged by the relative error of the probability that it stands for."""
+    common: dict[str, Any] = {"profile": case.profile, "case": case, "quantity": quantity}
+    if isinstance(value, Failure):
+        return ValueResult(verdict="fail", **common, **vars(value))
+    truth: fmpq = getattr(case, quantity.removeprefix("log_"))
+    given: Real = fmpq(0) if isinstance(value, float) else value
+    if quantity.startswith("log_") and isinstance(value, fmpq):
+        exponent = max(min(value, fmpq(HUGE_LOG)), fmpq(-HUGE_LOG) - truth.height_bits())
+        given = Computed(lambda _: arb(exponent).exp()) if value else fmpq(1)
+    if truth == 0:
+        passed = sign(given) == 0
+        ratio, error = (1.0, 0.0) if passed else (None, None)
+        reason = "exactly 0" if passed else "the probability is exactly 0"
+    else:
+        relative = abs(given / truth - 1)
+        passed = bool(relative <= tolerance)
+        ratio, error = _double(given / truth), _double(relative)
+        reason = f"relative error {error:.3g}"
+    return ValueResult(
+        verdict="pass" if passed else "fail",
+        cause=None if passed else "inaccurate",
+        reason=reason,
+        value=value,
+        ratio=ratio,
+        relative_error=error,
+        **common,
+    )
+
+
+def _double(number: Real) -> float:
+    return min(float(enclose(number, 60)), sys.float_info.max)

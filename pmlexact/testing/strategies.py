@@ -1,0 +1,44 @@
+"""Hypothesis strategies. Examples shrink towards short profiles and few atoms."""
+
+from flint import fmpq
+from hypothesis import strategies as st
+
+from pmlexact.core.distribution import Distribution
+from pmlexact.core.errors import InputError
+from pmlexact.core.profile import Profile
+from pmlexact.testing.cases import PROVEN_UP_TO
+
+
+@st.composite
+def profiles(
+    draw: st.DrawFn, min_n: int = 1, max_n: int = PROVEN_UP_TO, max_symbols: int | None = None
+) -> Profile:
+    """Any profile with n in the range and at most `max_symbols` symbols."""
+    if not 1 <= min_n <= max_n or (max_symbols is not None and max_symbols < 1):
+        raise InputError("profiles need 1 <= min_n <= max_n, and room for at least one symbol")
+    n = draw(st.integers(min_n, max_n))
+    symbols = draw(st.integers(1, min(n, max_symbols or n)))
+    counts, spare = [], n - symbols
+    for _ in range(symbols - 1):
+        extra = draw(st.integers(0, spare))
+        counts.append(1 + extra)
+        spare -= extra
+    return Profile([*counts, 1 + spare])
+
+
+@st.composite
+def distributions(
+    draw: st.DrawFn, max_levels: int = 4, max_count: int = 5, continuous: bool = True
+) -> Distribution:
+    """Rational distributions of up to `max_levels` levels with up to `max_count` atoms each.
+
+    With `continuous`, some have continuous mass, and some have nothing else.
+    """
+    weights = st.integers(1, 1000)
+    dust = draw(st.just(0) | weights) if continuous else 0
+    level = st.tuples(weights, st.integers(1, max_count))
+    least = 0 if dust else 1
+    levels = draw(st.lists(level, min_size=least, max_size=max_levels, unique_by=lambda x: x[0]))
+    total = dust + sum(weight * count for weight, count in levels)
+    atoms = [(fmpq(weight, total), count) for weight, count in levels]
+    return Distribution.from_levels(atoms, fmpq(dust, total))
