@@ -62,7 +62,8 @@ def _delimiter(head: Sequence[str], column: str | None) -> str | None:
     counted = all(is_number(row[-1]) for row in rows[-3:]) and (
         len({row[:-1] for row in rows}) == len(rows)
     )
-    if numbered or counted or all('" "' in line for line in head[-3:]):
+    one_row = len(head) == 1 and len(rows[0]) > 2
+    if numbered or counted or one_row or all('" "' in line for line in head[-3:]):
         return grid.SPACES
     if any(grid.holds_name((_observation(line),), column) for line in head[: grid.TITLE_ROWS]):
         return None
@@ -113,9 +114,10 @@ def _suspected_header(
             break
         below = [later for _, later in top[position + 1 :]]
         heads_numbers = len(below) > 1 and all(map(is_number, below)) and not is_number_like(text)
-        r_default = lines[index].strip() == '"x"'
+        written_by_r = lines[index].startswith('"') and lines[index].rstrip().endswith('"')
         pandas_default = text == "0" and not any(map(is_number, below))
-        if (names_a_column(text) and len(text) > 1) or heads_numbers or r_default or pandas_default:
+        usual_name = names_a_column(text) and len(text) > 1
+        if usual_name or heads_numbers or written_by_r or pandas_default:
             return index, text
         if " " not in text and lines[index + 1].strip():
             break

@@ -130,7 +130,8 @@ def _data_start(
         if grid.holds_name(row, column):
             return index + 1
     for index, (row, below) in reversed(list(enumerate(pairwise(top)))):
-        titles_above = not any(_could_be_data(title, len(below)) for title in top[:index])
+        one_title = index == 1 and lines[1] - lines[0] > 1
+        titles_above = one_title or not any(_could_be_data(title, below) for title in top[:index])
         heads_below = any(map(is_number_like, below)) or len(row) == len(below)
         if _is_usual_header(row) and titles_above and heads_below:
             return index + 1
@@ -152,9 +153,10 @@ def _is_usual_header(row: Row) -> bool:
     return complete and any(map(names_a_column, names)) and not any(map(is_number_like, names))
 
 
-def _could_be_data(row: Row, width: int) -> bool:
-    """A title may end in a year, but other rows of numbers above a header would be lost data."""
-    return len(row) == width and is_number_like(row[-1]) and not _YEAR.fullmatch(row[-1])
+def _could_be_data(row: Row, data: Row) -> bool:
+    """A title may end in a year, but other rows like the data would be lost above a header."""
+    alike = list(map(is_number_like, row)) == list(map(is_number_like, data))
+    return alike and any(map(is_number_like, row)) and not _YEAR.fullmatch(row[-1])
 
 
 def _leading_numbers(cells: Iterable[str]) -> int:
