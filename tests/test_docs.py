@@ -10,7 +10,9 @@ import doctest
 import os
 import re
 import shlex
+import shutil
 import sys
+import warnings
 from pathlib import Path
 
 import click
@@ -93,7 +95,9 @@ def test_examples(page, tmp_path, monkeypatch):
     monkeypatch.syspath_prepend(tmp_path)
     names = {"__name__": "__main__"}
     for kind, block in BLOCK.findall(text_of(page)):
-        if kind == "console":
+        if "octave-cli" in block and not shutil.which("octave-cli"):
+            warnings.warn(f"an example in {page.name} needs Octave and was not run", stacklevel=1)
+        elif kind == "console":
             check_console(block)
         else:
             check_pycon(block, names, page)

@@ -68,6 +68,13 @@ def test_only_a_proven_solution_is_called_proven():
     assert "not unique" in render_solution(replace(proven, unique=False))
 
 
+def test_a_time_limit_gives_the_best_so_far():
+    solution = run_json("solve", "30,20,12,7,4,3,2^5,1^14", "--time-limit", 1e-6)
+    assert (solution["status"], solution["stopped"]) == ("best_known", "time_limit")
+    found, bound = (Fraction(solution[key]["decimal"]) for key in ("probability", "upper_bound"))
+    assert 0 < found <= bound
+
+
 def test_max_support():
     assert levels(run_json("solve", "2,1,1", "--max-support", 4)) == [(4, "1/4")]
     assert re.search(r"\b2\b.*\b3\b", refusal("solve", "2,1,1", "--max-support", 2))
