@@ -2,17 +2,21 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from itertools import groupby
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from flint import ctx, fmpq
 
 from pmlexact.core import properties
 from pmlexact.core.algebraic import Algebraic, NumberField
-from pmlexact.core.errors import InputError
+from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.fields import in_one_field
 from pmlexact.core.profile import Profile, as_profile
-from pmlexact.core.rational import Rational, shown, whole_number
+from pmlexact.core.rational import Rational, about, shown, whole_number
 from pmlexact.core.real import Computed, Real, readable, rough, sign, to_exact
+
+MAX_LISTED = 10**7
 
 
 class Level(NamedTuple):
@@ -48,9 +52,9 @@ class Distribution:
     @classmethod
     def from_weights(cls, weights: Iterable[Any]) -> "Distribution":
         """Atoms in proportion to the weights."""
-        levels = [(to_exact(weight), count) for weight, count in _tally(weights)]
+        levels: list[Any] = [(_number(weight), count) for weight, count in _tally(weights)]
         total = sum(weight * count for weight, count in levels)
-        if not total or any(weight < 0 for weight, _ in levels):
+        if total == 0 or any(weight < 0 for weight, _ in levels):
             raise InputError("weights must not be negative, and one must be positive")
         return cls.from_levels((weight / total, count) for weight, count in levels)
 
@@ -77,11 +81,9 @@ class Distribution:
             if value < 0:
                 raise InputError(f"a probability cannot be negative: {readable(value)}")
         _check_total(values, counts)
-        merged: Counter[Any] = Counter()
-        for value, count in zip(values[1:], counts[1:], strict=True):
-            if count and value != 0:
-                merged[value] += count
-        self._levels = tuple(Level(_public(p), merged[p]) for p in sorted(merged, reverse=True))
+        atoms = [(p, k) for p, k in zip(values[1:], counts[1:], strict=True) if k and p != 0]
+        equal = groupby(sorted(atoms, key=itemgetter(0), reverse=True), itemgetter(0))
+        self._levels = tuple(Level(_public(p), sum(k for _, k in group)) for p, group in equal)
         self._continuous_mass = _public(values[0])
 
     @property
@@ -107,6 +109,11 @@ class Distribution:
     @property
     def probabilities(self) -> list[Real]:
         """One probability for each atom, in descending order."""
+        if self.atom_count > MAX_LISTED:
+            raise LimitError(
+                f"{about(self.atom_count)} atoms are past the limit of {about(MAX_LISTED)} for a "
+                "list; use the levels, which hold each probability once"
+            )
         return [level.probability for level in self._levels for _ in range(level.count)]
 
     @property
@@ -177,6 +184,8 @@ def _tally(values: Any) -> list[tuple[Any, int]]:
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise InputError(f"expected a list of numbers such as ['1/2', '1/2'], not {shown(values)}")
     items = list(values.values() if isinstance(values, Mapping) else values)
+    if all(isinstance(item, fmpq | Algebraic) for item in items):
+        return [(item, 1) for item in items]  # slower to hash than to sort
     try:
         tally = Counter(zip(map(type, items), items, strict=True))
     except TypeError:
@@ -185,8 +194,9 @@ def _tally(values: Any) -> list[tuple[Any, int]]:
 
 
 def _number(value: Any) -> Real:
-    number = value if isinstance(value, Computed | fmpq) else to_exact(value)
-    return fmpq(number) if isinstance(number, fmpq) else number
+    """As a plain `fmpq` if it is rational, since `Rational` is slower."""
+    number = value if isinstance(value, Computed | fmpq | int) else to_exact(value)
+    return fmpq(number) if isinstance(number, fmpq | int) else number
 
 
 def _public(value: Real) -> Real:
@@ -201,10 +211,12 @@ def _check_total(values: list[Any], counts: list[int]) -> None:
         if not ball.contains(1):
             raise InputError(f"the probabilities sum to {ball}, not 1")
         return
-    total = sum(value * count for value, count in pairs)
+    total: Any = sum(value * count for value, count in pairs)
     if total != 1:
         advice = "write exact fractions such as 1/3"
-        if total < 1:
+        if abs(total - 1) < fmpq(1, 10**6):
+            advice += " (in Python, Distribution.from_weights rescales rounded values)"
+        elif total < 1:
             advice += f", or give the missing {readable(1 - total)} as continuous mass"
         raise InputError(f"the probabilities sum to {readable(total)}, not 1: {advice}")
 

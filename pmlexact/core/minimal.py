@@ -6,8 +6,11 @@ from flint import acb, acb_poly, arb, ctx, fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from pmlexact.core import roots
 from pmlexact.core.algebraic import Algebraic, Exact, NumberField
-from pmlexact.core.rational import Rational
+from pmlexact.core.errors import LimitError
+from pmlexact.core.rational import Rational, about
 from pmlexact.core.roots import Interval
+
+MAX_SECONDS = 300
 
 
 def minimal_polynomial(number: Algebraic) -> fmpz_poly:
@@ -23,6 +26,13 @@ def minimal_polynomial(number: Algebraic) -> fmpz_poly:
         for coefficient in reversed(field.polynomial.coeffs()):
             norm, power = norm * above + coefficient * power, power * below
         return roots.primitive(norm)
+    bits = field.degree * max(top.height_bits(), bottom.height_bits())
+    seconds = (bits + degree * field.polynomial.height_bits()) * degree * field.degree**2 // 10**10
+    if seconds > MAX_SECONDS:
+        raise LimitError(
+            f"the minimal polynomial of this number would take about {about(seconds)} s, past the "
+            f"limit of {MAX_SECONDS} s; ask for its digits instead"
+        )
     points = range(-(field.degree // 2), field.degree - field.degree // 2 + 1)
     leading = field.polynomial.leading_coefficient()
     values = [
@@ -105,7 +115,7 @@ def minimal_polynomial_of_image(
     while True:
         with ctx.workprec(precision):
             norm = acb_poly([multiple])
-            for theta, _ in field.polynomial.complex_roots():
+            for theta in roots.complex_roots(field.polynomial):
                 if not theta.imag < 0:
                     value = function([_conjugate(argument, theta) for argument in arguments])
                     twin = [] if theta.imag.is_zero() else [value.conjugate()]

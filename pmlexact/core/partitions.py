@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, repeat, starmap
 
 from flint import fmpz
 
@@ -33,10 +33,9 @@ def profiles(n: int, max_parts: int | None = None) -> Iterator[Profile]:
 
 
 def _profiles(n: int, max_parts: int) -> Iterator[Profile]:
-    blank = object.__new__
+    blanks = starmap(object.__new__, repeat((Profile,)))  # these counts need no checks
     for head, endings in _heads(n, max_parts):
-        for ending in endings:
-            profile = blank(Profile)
+        for ending, profile in zip(endings, blanks, strict=False):
             profile._counts = head + ending
             yield profile
 

@@ -1,13 +1,13 @@
 """The profile probability as a polynomial: in the probabilities, or in their power sums."""
 
-from collections.abc import Iterator
+import gc
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
-from itertools import groupby
-from math import prod
-from operator import truediv
+from itertools import groupby, repeat
 from typing import Any
 
-from flint import fmpq, fmpq_mpoly_ctx, fmpz
+from flint import fmpq_mpoly_ctx, fmpz
 
 from pmlexact.core.errors import LimitError
 from pmlexact.core.partitions import profile_count
@@ -28,16 +28,35 @@ Term = tuple[Counts, int]
 def monomial_terms(profile: Profile, support: int) -> Iterator[Term]:
     """Exponents of p1..pk and the coefficient of each term, in descending order."""
     support = _checked_support(profile, support)
-    coefficient = profile.arrangements
+    exponents = _placements(
+        profile.counts,
+        support,
+        lambda start, place, part: (0,) * (place - start) + (part,),
+        lambda start: (0,) * (support - start),
+    )
+    return zip(exponents, repeat(profile.arrangements))
 
-    def exponents(counts: Counts, variables: int) -> Iterator[Counts]:
-        if not counts:
-            yield (0,) * variables
+
+def _placements(
+    counts: Counts, support: int, factor: Callable[[int, int, int], Any], end: Callable[[int], Any]
+) -> Iterator[Any]:
+    """Each way to give the counts to distinct variables, as a concatenation of pieces.
+
+    `factor(start, place, part)` skips the variables from `start` and gives `part` to `place`;
+    `end(start)` skips all the rest.
+    """
+
+    def ways(left: Counts, start: int) -> Iterator[Any]:
+        if not left:
+            yield end(start)
             return
-        for exponent, rest in _first_exponents(counts, variables):
-            yield from map((exponent,).__add__, exponents(rest, variables - 1))
+        for place in range(start, support - len(left) + 1):
+            for part, rest in _first_exponents(left, len(left)):
+                endings = remembered if len(rest) <= len(counts) // 2 else ways
+                yield from map(factor(start, place, part).__add__, endings(rest, place + 1))
 
-    return ((powers, coefficient) for powers in exponents(profile.counts, support))
+    remembered = cache(lambda left, start: list(ways(left, start)))
+    return ways(counts, 0)
 
 
 def _first_exponents(counts: Counts, variables: int) -> Iterator[tuple[int, Counts]]:
@@ -74,6 +93,18 @@ def profile_polynomial(profile: Profile, support: int) -> Any:
     return _poly(nested(profile.counts, support) or zeros[support], names)
 
 
+@contextmanager
+def _no_garbage_collection() -> Iterator[None]:
+    """Building a million small lists spends most of its time looking for cycles, and has none."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def power_sum_terms(profile: Profile) -> tuple[list[int], list[Term]]:
     """The orders j of the power sums s_j that occur, and the terms in descending order."""
     _check_power_sum_size(profile)
@@ -85,11 +116,12 @@ def power_sum_terms(profile: Profile) -> tuple[list[int], list[Term]]:
             f"{MAX_VARIABLES}; compute the probability of a given distribution instead"
         )
     variables = dict(zip(orders, fmpq_mpoly_ctx.get(("s", len(orders))).gens(), strict=True))
-    monomial = exponential(fingerprint, lambda total, _: variables[total], truediv)[-1]
-    polynomial = monomial * fmpq(profile.arrangements)
+    monomial = exponential(fingerprint, lambda total, _: variables[total], 1)[-1]
+    polynomial = monomial * profile.arrangements
     return orders, [(tuple(map(int, powers)), int(c)) for powers, c in polynomial.terms()]
 
 
+@_no_garbage_collection()
 def power_sum_polynomial(profile: Profile) -> Any:
     """The probability of the profile on any support, as a sympy `Poly` in s_j = sum_i p_i^j.
 
@@ -121,7 +153,7 @@ def _zeros(variables: int) -> list[Any]:
     """sympy's zero polynomial in none, one, two, ... variables."""
     from sympy import ZZ
 
-    zeros = [ZZ(0), []]
+    zeros: list[Any] = [ZZ(0), []]
     while len(zeros) <= variables:
         zeros.append([zeros[-1]])
     return zeros
@@ -144,30 +176,28 @@ def polynomial_text(profile: Profile, support: int | None = None, latex: bool = 
     >>> polynomial_text(Profile([2, 1]), 2)
     '3*p1^2*p2 + 3*p1*p2^2'
     """
-    terms: Any
-    if support is None:
-        letter, (indices, terms) = "s", power_sum_terms(profile)
-    else:
-        letter, terms = "p", monomial_terms(profile, support)
-        indices = list(range(1, whole_number(support, "the support") + 1))
+    profile = as_profile(profile)
     times, variable, raised = (" ", "{}_{{{}}}", "^{{{}}}") if latex else ("*", "{}{}", "^{}")
-    factors = [
-        [
-            "",
-            name,
-            *(
-                name + raised.format(e)
-                for e in range(2, max(profile.counts[0], profile.symbols) + 1)
-            ),
-        ]
-        for name in (times + variable.format(letter, index) for index in indices)
-    ]
 
     @cache
+    def factor(letter: str, index: int, exponent: int) -> str:
+        name = times + variable.format(letter, index)
+        return name + raised.format(exponent) if exponent > 1 else name * exponent
+
     def lead(coefficient: int) -> str:
         return f" {'-' if coefficient < 0 else '+'} {fmpz(abs(coefficient))}"
 
-    text = "".join(lead(c) + "".join(map(list.__getitem__, factors, e)) for e, c in terms)
+    if support is None:
+        orders, terms = power_sum_terms(profile)
+        text = "".join(lead(c) + "".join(map(factor, repeat("s"), orders, e)) for e, c in terms)
+    else:
+        monomials = _placements(
+            profile.counts,
+            _checked_support(profile, support),
+            lambda _, place, part: factor("p", place + 1, part),
+            lambda _: "",
+        )
+        text = lead(profile.arrangements).join(["", *monomials])
     text = text.replace(f" + 1{times}", " + ").replace(f" - 1{times}", " - ")
     return text.removeprefix(" + ") or "0"
 
@@ -176,7 +206,7 @@ def _checked_support(profile: Profile, support: int) -> int:
     support = whole_number(support, "the support", 1)
     _check_degree(profile)
     placements = fmpz(support - profile.symbols + 1).rising(profile.symbols)
-    terms = placements // prod(map(fmpz.fac_ui, profile.fingerprint.values()))
+    terms = placements // profile.symmetries
     characters = terms * (profile.arrangements.bit_length() // 3 + 7 * profile.symbols)
     if terms > MAX_TERMS or support > MAX_VARIABLES or characters > MAX_CHARACTERS:
         raise LimitError(
@@ -191,7 +221,7 @@ def _checked_support(profile: Profile, support: int) -> int:
 def _check_power_sum_size(profile: Profile) -> None:
     _check_degree(profile)
     # A term is a way to merge the parts: a partition of n, and of the set of symbols.
-    terms = min(profile_count(profile.n, profile.symbols), fmpz.bell_number(profile.symbols))
+    terms = min(profile_count(profile.n, profile.symbols), int(fmpz.bell_number(profile.symbols)))
     work = terms * exponential_cost(profile.fingerprint.items())
     if terms > MAX_TERMS or work > MAX_POWER_SUM_WORK:
         raise LimitError(

@@ -6,14 +6,16 @@ sum_i p_i^|T|. The signs alternate, so this suits exact numbers best.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from functools import cache
+from functools import cache, reduce
+from itertools import accumulate
 from math import comb, prod
-from operator import mul
+from operator import add, mul, truediv
 from typing import Any
 
 from flint import arb, arb_poly, fmpq, fmpz, fmpz_poly
 
 from pmlexact.core.profile import Profile
+from pmlexact.core.progress import Progress, reported
 from pmlexact.core.ring import power
 
 Fingerprint = Sequence[tuple[int, int]]
@@ -22,7 +24,10 @@ Fingerprint = Sequence[tuple[int, int]]
 def exponential(
     fingerprint: Iterable[tuple[int, int]],
     block: Callable[[int, int], Any],
-    divide: Callable[[Any, int], Any],
+    one: Any,
+    multiply: Callable[[Any, Any], Any] = mul,
+    divide: Callable[[Any, int], Any] = truediv,
+    progress: Progress | None = None,
 ) -> list[Any]:
     """Coefficients of the exponential, of which the last is the whole multiset's.
 
@@ -31,7 +36,7 @@ def exponential(
     copies in S and T. With a single variable the list has an entry for each number of copies.
     """
     order = _commonest_first(fingerprint)
-    coefficients: list[Any] = [1]
+    coefficients: list[Any] = [one]
     shapes = [(0, 0, 1)]  # of each sub-multiset so far: total, parts, signed orderings
     subsets: list[list[int]] = [[0]]  # the indices of its own sub-multisets
     for part, most in order:
@@ -41,13 +46,17 @@ def exponential(
             for total, k, orderings in shapes[(copies - 1) * size : copies * size]:
                 terms.append(block(total + part, k + 1) * orderings)
                 shapes.append((total + part, k + 1, -orderings * (k + 1) // copies))
-            for rest in range(size - 1 if last and copies == most else 0, size):
-                top = (copies - 1) * size + rest
-                below = [
-                    shift + i for shift in range(0, copies * size, size) for i in subsets[rest]
+            needed = range(size - 1 if last and copies == most else 0, size)
+            shifts = range(0, copies * size, size)
+            for rest in reported(needed, f"parts of {part} ({copies} of {most})", progress):
+                top = shifts[-1] + rest
+                products = [
+                    multiply(terms[shift + i], coefficients[top - shift - i])
+                    for shift in shifts
+                    for i in subsets[rest]
                 ]
-                products = [terms[i] * coefficients[top - i] for i in below]
-                coefficients.append(divide(sum(products[1:], products[0]), copies))
+                entry = reduce(add, products)
+                coefficients.append(entry if copies == 1 else divide(entry, copies))
         if not last:
             subsets = [
                 [shift + i for shift in range(0, (copies + 1) * size, size) for i in indices]
@@ -79,7 +88,12 @@ def subset_totals(fingerprint: Iterable[tuple[int, int]]) -> list[int]:
     return sorted(totals)[1:]
 
 
-def coefficient(profile: Profile, levels: Sequence[tuple[Any, int]], continuous_mass: Any) -> Any:
+def coefficient(
+    profile: Profile,
+    levels: Sequence[tuple[Any, int]],
+    continuous_mass: Any,
+    progress: Progress | None = None,
+) -> Any:
     """`Ring.coefficient`, for integers or for balls.
 
     Singletons are most of a typical profile, so they leave the ring for a power series in w_1:
@@ -90,24 +104,28 @@ def coefficient(profile: Profile, levels: Sequence[tuple[Any, int]], continuous_
     fingerprint = profile.fingerprint
     sums = _power_sums(levels, subset_totals(fingerprint.items()))
     singletons = fingerprint.pop(1, 0)
+    length = singletons + 1
     if singletons:
         sums[1] += continuous_mass
 
-    @cache
-    def binomials(k: int) -> list[fmpz]:
-        return [(-1) ** j * fmpz.bin_uiui(k + j - 1, j) for j in range(singletons + 1)]
+    # Row k holds the coefficients of (1 + w_1)^-k.
+    binomials = [[fmpz(1)] + [fmpz(0)] * singletons]
+    for _ in range(profile.symbols - singletons):
+        binomials.append(list(accumulate(binomials[-1], lambda before, above: above - before)))
 
     @cache
     def block(total: int, k: int) -> Any:
-        return series([factor * sums[total + j] for j, factor in enumerate(binomials(k))])
+        return series(list(map(mul, binomials[k], map(sums.get, range(total, total + length)))))
+
+    def multiply(left: Any, right: Any) -> Any:
+        return (left * right).truncate(length) if balls else left.mul_low(right, length)
 
     def divide(value: Any, copies: int) -> Any:
-        value = value.truncate(singletons + 1)
         return value * (1 / arb(copies)) if balls else value / copies
 
-    repeated = exponential(fingerprint.items(), block, divide)[-1] * series([1])
-    alone = exponential([(1, singletons)], lambda j, _: sums[j], lambda v, j: v * fmpq(1, j))
-    return sum(repeated[j] * alone[singletons - j] for j in range(singletons + 1))
+    repeated = exponential(fingerprint.items(), block, series([1]), multiply, divide, progress)[-1]
+    alone = exponential([(1, singletons)], lambda j, _: sums[j], fmpq(1))
+    return sum(map(mul, repeated.coeffs(), reversed(alone)))
 
 
 def _power_sums(levels: Sequence[tuple[Any, int]], exponents: list[int]) -> dict[int, Any]:

@@ -13,24 +13,26 @@ from pmlexact.core.algebraic import Algebraic, Exact, NumberField
 from pmlexact.core.distribution import Distribution, as_distribution
 from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.fields import in_one_field, over_one_denominator
-from pmlexact.core.minimal import minimal_polynomial_of_image
+from pmlexact.core.minimal import minimal_polynomial_of_image, scaled
 from pmlexact.core.profile import Profile, as_profile
+from pmlexact.core.progress import Progress
 from pmlexact.core.rational import Rational, about, shown, whole_number
 from pmlexact.core.real import Computed, Real, rough, to_exact, to_sympy
 from pmlexact.core.routes import Route, product_nanoseconds
 
-MAX_SECONDS = 60
+MAX_SECONDS = 120
 MAX_EXACT_DIGITS = 2 * 10**6
-_AFFORDABLE_SECONDS = 2
+_AFFORDABLE_SECONDS = 5
 _AFFORDABLE_DIGITS = 10**5
+_ADVICE = "Use a distribution with fewer different probabilities, or a smaller sample"
 
 
 class _Plan(NamedTuple):
-    run: Callable[[], Exact]
+    run: Callable[[Progress | None], Exact]
     seconds: fmpq
     digits: int
 
-    def within(self, seconds: int, digits: int) -> bool:
+    def within(self, seconds: fmpq | int, digits: int) -> bool:
         return self.seconds <= seconds and self.digits <= digits
 
 
@@ -47,7 +49,15 @@ def pattern_probability(profile: Profile, distribution: Distribution) -> Any:
     """The probability of any one pattern with the profile, as an exact sympy number."""
     profile = as_profile(profile)
     value = _exact_if_possible(profile, as_distribution(distribution))
-    return to_sympy(value / profile.pattern_count)
+    return to_sympy(per_pattern(profile, value))
+
+
+def per_pattern(profile: Profile, value: Real) -> Real:
+    """The share of a profile's probability that each of its patterns has."""
+    if isinstance(value, Computed):
+        return Computed(lambda bits: value.enclosure(bits) / _patterns(profile))
+    share = Rational(1, profile.pattern_count)
+    return scaled(value, share) if isinstance(value, Algebraic) else value * share
 
 
 def _exact_if_possible(profile: Profile, distribution: Distribution) -> Real:
@@ -89,13 +99,15 @@ def _probability_of(symbol: Any, probabilities: Any) -> Any:
     raise InputError(f"there is no atom {shown(symbol)}: atoms are numbered from 0")
 
 
-def exact_probability(profile: Profile, distribution: Distribution) -> Exact:
+def exact_probability(
+    profile: Profile, distribution: Distribution, progress: Progress | None = None
+) -> Exact:
     """The probability of the profile, as a rational or algebraic number."""
     if not distribution.is_exact:
         raise InputError("this distribution is known only numerically; ask for an enclosure")
     plan = _exact_plan(profile, distribution)
     if plan.within(MAX_SECONDS, MAX_EXACT_DIGITS):
-        return plan.run()
+        return plan.run(progress)
     enclosable = _ball_route(profile, distribution, 64).seconds <= MAX_SECONDS
     raise LimitError(
         f"the exact probability would have about {about(plan.digits)} digits and take about "
@@ -104,20 +116,21 @@ def exact_probability(profile: Profile, distribution: Distribution) -> Exact:
     )
 
 
-_ADVICE = "Use a distribution with fewer different probabilities, or a smaller sample"
-
-
-def probability_value(profile: Profile, distribution: Distribution) -> Real:
+def probability_value(
+    profile: Profile, distribution: Distribution, progress: Progress | None = None
+) -> Real:
     """The probability of the profile: exact where that is cheap, and otherwise computed."""
     if distribution.is_exact:
         plan = _exact_plan(profile, distribution)
         enclosing = _ball_route(profile, distribution, 64).seconds if plan.seconds > 1 else 0
         if plan.within(min(_AFFORDABLE_SECONDS + 2 * enclosing, MAX_SECONDS), _AFFORDABLE_DIGITS):
-            return plan.run()
-    return Computed(lambda bits: probability_enclosure(profile, distribution, bits))
+            return plan.run(progress)
+    return Computed(lambda bits: probability_enclosure(profile, distribution, bits, progress))
 
 
-def probability_enclosure(profile: Profile, distribution: Distribution, bits: int = 64) -> arb:
+def probability_enclosure(
+    profile: Profile, distribution: Distribution, bits: int = 64, progress: Progress | None = None
+) -> arb:
     """A ball around the probability of the profile, with a relative radius of at most 2^-bits."""
     profile, distribution = as_profile(profile), as_distribution(distribution)
     bits = whole_number(bits, "the number of bits", 1)
@@ -135,7 +148,7 @@ def probability_enclosure(profile: Profile, distribution: Distribution, bits: in
             precision += _cancellation(profile)
         with ctx.workprec(precision):
             values = [rough(value, precision) for value in _values(profile, distribution)]
-            return _weight(route, profile, distribution, values) * _patterns(profile)
+            return _weight(route, profile, distribution, values, progress) * _patterns(profile)
 
     return roots.accurate(evaluate, bits)
 
@@ -150,7 +163,7 @@ def _patterns(profile: Profile) -> arb:
 
 def _cancellation(profile: Profile) -> int:
     """A first guess at the bits that power sums lose. A wrong one only costs a retry."""
-    return 64 + 3 * profile.n
+    return 32 + profile.n
 
 
 def _impossible(profile: Profile, distribution: Distribution) -> bool:
@@ -168,11 +181,16 @@ def _values(profile: Profile, distribution: Distribution) -> list[Any]:
     return [*values, distribution.continuous_mass] if _uses_dust(profile, distribution) else values
 
 
-def _weight(route: Route, profile: Profile, distribution: Distribution, values: list[Any]) -> Any:
-    levels = [
-        (value, level.count) for value, level in zip(values, distribution.levels, strict=False)
-    ]
-    return route.weight(profile, levels, values[-1] if len(values) > len(levels) else None)
+def _weight(
+    route: Route,
+    profile: Profile,
+    distribution: Distribution,
+    values: list[Any],
+    progress: Progress | None = None,
+) -> Any:
+    counts = [level.count for level in distribution.levels]
+    dust = values[-1] if len(values) > len(counts) else None
+    return route.weight(profile, list(zip(values, counts, strict=False)), dust, progress)
 
 
 def _route(profile: Profile, distribution: Distribution, *sizes: int) -> Route:
@@ -187,21 +205,21 @@ def _ball_route(profile: Profile, distribution: Distribution, bits: int) -> Rout
 
 def _exact_plan(profile: Profile, distribution: Distribution) -> _Plan:
     if _impossible(profile, distribution):
-        return _Plan(lambda: Rational(0), fmpq(0), 1)
+        return _Plan(lambda _: Rational(0), fmpq(0), 1)
     if not distribution.levels:
-        return _Plan(lambda: Rational(1), fmpq(0), 1)
+        return _Plan(lambda _: Rational(1), fmpq(0), 1)
     values = _values(profile, distribution)
     field = next((value.field for value in values if isinstance(value, Algebraic)), None)
     if field is not None:
         return _algebraic_plan(profile, distribution, values, field)
     scale = _common_denominator([value.q for value in values])
-    size = scale.bit_length()
-    bits = profile.n * size
+    bits = profile.n * scale.bit_length()
     step = product_nanoseconds(bits // 2, bits // profile.symbols)
     route = _route(profile, distribution, bits, step, bits)
 
-    def run() -> Exact:
-        weight = _weight(route, profile, distribution, [v.p * (scale // v.q) for v in values])
+    def run(progress: Progress | None) -> Exact:
+        integers = [value.p * (scale // value.q) for value in values]
+        weight = _weight(route, profile, distribution, integers, progress)
         return Rational(weight * profile.pattern_count, scale**profile.n)
 
     return _Plan(run, route.seconds, bits * 3 // 10)
@@ -225,18 +243,14 @@ def _algebraic_plan(
     lazy = field.degree >= n
     length = n * max(w.degree() for w in weights) + 1 if lazy else field.degree
     bits = length * n * (height + (0 if lazy else field.polynomial.height_bits()))
-    step = (2000 if lazy else 20_000) + product_nanoseconds(
-        bits // 4, bits // (2 * profile.symbols)
-    )
+    overhead = 2000 if lazy else 20_000
+    step = overhead + product_nanoseconds(bits // 4, bits // (2 * profile.symbols))
     route = _route(profile, distribution, bits // 4, step)
 
-    def run() -> Exact:
-        if lazy:
-            top = _weight(route, profile, distribution, weights)
-            pattern = field.element(top, scale**n)
-        else:
-            top = _weight(route, profile, distribution, [field.element(w) for w in weights])
-            pattern = top / field.element(scale) ** n
+    def run(progress: Progress | None) -> Exact:
+        scalars = weights if lazy else [field.element(weight) for weight in weights]
+        top = _weight(route, profile, distribution, scalars, progress)
+        pattern = field.element(top, scale**n) if lazy else top / field.element(scale) ** n
         result = pattern * profile.pattern_count
         if isinstance(result, Algebraic) and lazy:
             return _LargeFieldProbability(result, profile, distribution)

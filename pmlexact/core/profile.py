@@ -13,6 +13,7 @@ from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.rational import shown, whole_number
 
 MAX_SAMPLE_SIZE = 10**7
+_factorial: Any = fmpz.fac_ui
 
 
 @total_ordering
@@ -120,9 +121,14 @@ class Profile:
         return int(self._arrangements())
 
     @property
+    def symmetries(self) -> int:
+        """The number of ways to permute the symbols that have equal counts."""
+        return int(prod(map(_factorial, self.fingerprint.values())))
+
+    @property
     def pattern_count(self) -> int:
         """The number of patterns with this profile."""
-        return int(self._arrangements() // prod(map(fmpz.fac_ui, self.fingerprint.values())))
+        return int(self._arrangements() // self.symmetries)
 
     def sequence_count(self, alphabet_size: int) -> int:
         """The number of sequences with this profile over an alphabet of the given size."""
@@ -130,8 +136,8 @@ class Profile:
         return int(self.pattern_count * fmpz(size - self.symbols + 1).rising(self.symbols))
 
     def _arrangements(self) -> fmpz:
-        repeats = (fmpz.fac_ui(part) ** times for part, times in self.fingerprint.items())
-        return fmpz.fac_ui(self.n) // prod(repeats)
+        repeats = (_factorial(part) ** times for part, times in self.fingerprint.items())
+        return _factorial(self.n) // prod(repeats)
 
     def __eq__(self, other: object) -> bool:
         return self._counts == other._counts if isinstance(other, Profile) else NotImplemented

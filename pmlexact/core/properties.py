@@ -45,7 +45,7 @@ def _rational_log(value: fmpq, base: fmpq) -> fmpq | None:
     if 1 not in (value.p, value.q) and base.q == 1:
         return None
     for denominator in range(1, base.height_bits() + 1 if base.p.is_perfect_power() else 2):
-        guess = (denominator * arb(value).log() / arb(base).log()).mid().fmpq().round()
+        guess = round(float(denominator * arb(value).log() / arb(base).log()))
         if abs(guess) <= denominator * value.height_bits() and base**guess == value**denominator:
             return Rational(guess, denominator)
     return None

@@ -18,6 +18,7 @@ from typing import Any
 from flint import fmpq
 
 from pmlexact.core.profile import Profile
+from pmlexact.core.progress import Progress, reported
 
 Element = list[Any]
 Levels = Iterable[tuple[Any, int]]
@@ -140,20 +141,24 @@ class Ring:
         """The coefficient of the whole profile in a product of two elements."""
         return sum(map(mul, left, reversed(right)))
 
-    def product(self, levels: Levels, continuous_mass: Any = None) -> Element:
+    def product(
+        self, levels: Levels, continuous_mass: Any = None, progress: Progress | None = None
+    ) -> Element:
         """The element of pairs (probability, count) and, unless it is None, continuous mass."""
         ordered = sorted(levels, key=lambda level: -level[1])
         element = self.level(*ordered[0]) if ordered else self.one()
-        for probability, count in ordered[1:]:
+        for probability, count in reported(ordered[1:], "levels", progress):
             element = self.times_level(element, probability, count)
         return element if continuous_mass is None else self.times_dust(element, continuous_mass)
 
-    def coefficient(self, levels: Levels, continuous_mass: Any = None) -> Any:
+    def coefficient(
+        self, levels: Levels, continuous_mass: Any = None, progress: Progress | None = None
+    ) -> Any:
         """The last entry of `product`, for less work. Times `profile.arrangements` it is P."""
         ordered = sorted(levels, key=lambda level: -level[1])
         if len(ordered) > 1:
             last = self.level(*ordered.pop(1))
-            return self.top(self.product(ordered, continuous_mass), last)
+            return self.top(self.product(ordered, continuous_mass, progress), last)
         if continuous_mass is None:
             return self.product(ordered)[-1]
         return self.top(self.product(ordered), self.dust(continuous_mass))

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable
 from itertools import pairwise
+from typing import Any
 
-from flint import arb, ctx, fmpq, fmpq_poly, fmpz_poly
+from flint import acb, arb, ctx, fmpq, fmpq_poly, fmpz_poly
 
 from pmlexact.core.errors import LimitError
 
@@ -83,6 +84,12 @@ def narrow(polynomial: fmpz_poly, interval: Interval, width: fmpq) -> Interval:
             low, high = (low, middle) if (value(middle, 1) > 0) == rising else (middle, high)
             step = max(step // 2, 4)
     return low, high
+
+
+def complex_roots(polynomial: fmpz_poly) -> list[acb]:
+    """Disjoint balls around the roots, at the working precision. Real ones are exactly real."""
+    with_multiplicities: Any = polynomial.complex_roots()
+    return [root for root, _ in with_multiplicities]
 
 
 def primitive(polynomial: fmpz_poly) -> fmpz_poly:

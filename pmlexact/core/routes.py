@@ -5,7 +5,6 @@ Costs are estimates in seconds on one core, worked out from sizes alone, so choi
 """
 
 from collections.abc import Callable, Sequence
-from math import prod
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpz
@@ -13,6 +12,7 @@ from flint import fmpq, fmpz
 from pmlexact.core import power_sums
 from pmlexact.core.occupancy import occupancy_cost, pattern_weight
 from pmlexact.core.profile import Profile
+from pmlexact.core.progress import Progress
 from pmlexact.core.ring import Ring, power
 
 Levels = Sequence[tuple[Any, int]]
@@ -20,38 +20,39 @@ _MAX_BYTES = 2 * 10**9
 
 
 class Route(NamedTuple):
-    """`weight(profile, levels, continuous mass or None)` is the pattern probability.
+    """`weight(profile, levels, continuous mass or None, progress)` is the pattern probability.
 
     It is homogeneous of degree n, so the probabilities may be scaled to integers.
     """
 
-    weight: Callable[[Profile, Levels, Any], Any]
+    weight: Callable[[Profile, Levels, Any, Progress | None], Any]
     seconds: fmpq
 
 
-def _labellings(profile: Profile) -> Any:
-    return prod(map(fmpz.fac_ui, profile.fingerprint.values()))
-
-
-def by_falling_factorial(profile: Profile, levels: Levels, dust: None) -> Any:
+def by_falling_factorial(
+    profile: Profile, levels: Levels, dust: None, progress: Progress | None = None
+) -> Any:
     """For a uniform distribution only."""
     [(value, count)] = levels
     return power(value, profile.n) * fmpz(count - profile.symbols + 1).rising(profile.symbols)
 
 
-def by_ring(profile: Profile, levels: Levels, dust: Any) -> Any:
-    return Ring(profile).coefficient(levels, dust) * _labellings(profile)
+def by_ring(profile: Profile, levels: Levels, dust: Any, progress: Progress | None = None) -> Any:
+    return Ring(profile).coefficient(levels, dust, progress) * profile.symmetries
 
 
-def by_occupancy(profile: Profile, levels: Levels, dust: Any) -> Any:
+def by_occupancy(
+    profile: Profile, levels: Levels, dust: Any, progress: Progress | None = None
+) -> Any:
     counts, values = [count for _, count in levels], [value for value, _ in levels]
     return pattern_weight(profile.counts, counts, values, 0 if dust is None else dust)
 
 
-def by_power_sums(profile: Profile, levels: Levels, dust: Any) -> Any:
-    return power_sums.coefficient(profile, levels, 0 if dust is None else dust) * _labellings(
-        profile
-    )
+def by_power_sums(
+    profile: Profile, levels: Levels, dust: Any, progress: Progress | None = None
+) -> Any:
+    dust = 0 if dust is None else dust
+    return power_sums.coefficient(profile, levels, dust, progress) * profile.symmetries
 
 
 def product_nanoseconds(bits: int, other_bits: int) -> int:
@@ -84,7 +85,9 @@ def cheapest(
     penalty = 1000 if 3 * ring.size * stored > _MAX_BYTES else 1
     costs[by_ring] = (ring.cost(counts, continuous) * step + 3 * ring.size * whole) * penalty
     if len(counts) < 100:
-        binomials = singletons * product_nanoseconds(singletons, singletons) * 30
+        binomials = (
+            continuous * singletons * (whole + 8 * product_nanoseconds(singletons, singletons))
+        )
         costs[by_occupancy] = occupancy_cost(profile.counts, counts) * (step + 900) + binomials
     if subtraction_bits is not None and counts:
         products, others = power_sums.coefficient_cost(profile, len(counts))

@@ -6,9 +6,8 @@ from typing import Any, Literal
 
 from flint import fmpq
 
-from pmlexact.core.algebraic import Algebraic
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.minimal import scaled
+from pmlexact.core.probability import per_pattern
 from pmlexact.core.profile import Profile
 from pmlexact.core.real import DIGITS, Real, decimal, number_json, readable, to_sympy
 
@@ -41,10 +40,7 @@ class Solution:
     @property
     def pattern_value(self) -> Real:
         """The probability of any one pattern with the profile."""
-        share = fmpq(1, self.profile.pattern_count)
-        return (
-            scaled(self.value, share) if isinstance(self.value, Algebraic) else self.value * share
-        )
+        return per_pattern(self.profile, self.value)
 
     def to_json(self, digits: int = DIGITS) -> dict[str, Any]:
         """The public JSON form."""

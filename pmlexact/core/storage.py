@@ -3,7 +3,7 @@
 An integer or rational is a string. A field is its polynomial f (lowest degree first) and an
 interval that isolates the root theta. An irrational level x is a list of coefficients in powers of
 theta, over their common denominator: those of x ("plain") or of x f'(theta) ("scaled"). Scaled ones
-stay about as long as the coefficients of f; plain ones are usually longer by a factor of the degree.
+stay about as long as the coefficients of f; plain ones can be longer by a factor of the degree.
 
 Loading trusts nothing: it checks types and sizes, then the constructors check the mathematics.
 """
@@ -54,7 +54,7 @@ def load_distribution(data: Any, minimal: bool = False) -> Distribution:
     levels = map(_pair, _list(_entry(data, "levels"), MAX_LEVELS))
     field = _load_field(data["field"]) if "field" in data else None
     return Distribution.from_levels(
-        [(_load_element(p, field, minimal), _integer(count)) for p, count in levels],
+        [(_load_element(p, field, minimal), int(_integer(count))) for p, count in levels],
         _load_element(_entry(data, "continuous_mass"), field, minimal),
     )
 

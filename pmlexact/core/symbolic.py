@@ -6,6 +6,7 @@ from typing import Any
 import sympy
 from flint import arb, ctx, fmpq, fmpz_poly
 
+from pmlexact.core import roots
 from pmlexact.core.algebraic import Algebraic, Exact
 from pmlexact.core.errors import InputError
 from pmlexact.core.fields import in_one_field, rational_power
@@ -61,13 +62,19 @@ def to_sympy(number: Real | float) -> sympy.Expr:
         centre, sign, square = nested
         return to_sympy(centre) + sign * sympy.sqrt(to_sympy(square))
     polynomial = sympy.PurePoly([int(c) for c in reversed(number.polynomial.coeffs())], _X)
-    index = sum(root < arb(number.interval[0]) for root in _real_roots(number))
-    return sympy.CRootOf(polynomial, index)
+    return sympy.CRootOf(polynomial, _real_index(number))
 
 
-def _real_roots(number: Algebraic) -> list[arb]:
-    with ctx.workprec(64 + 2 * number.interval[0].height_bits()):
-        return [root.real for root, _ in number.polynomial.complex_roots() if root.imag.is_zero()]
+def _real_index(number: Algebraic) -> int:
+    """How many real roots of its minimal polynomial lie below the number."""
+    bits = 64
+    while True:
+        with ctx.workprec(bits):
+            real = [z.real for z in roots.complex_roots(number.polynomial) if z.imag.is_zero()]
+        ball = number.enclosure(bits)
+        if sum(map(ball.overlaps, real)) == 1:
+            return sum(root < ball for root in real)
+        bits *= 2
 
 
 def from_sympy(expression: Any) -> Exact:

@@ -85,6 +85,20 @@ def test_a_field_needs_an_irreducible_polynomial_and_one_root(polynomial, interv
         NumberField(polynomial, interval)
 
 
+@given(coefficients.filter(any), st.integers(-5, 5))
+def test_rational_results_are_found_although_reduction_waits(values, ratio):
+    field = NumberField([-1, 7, 3, 0, -2, 0, 0, 5, 0, 0, 0, 0, 6], (0, "1/2"))
+    number = field.element(values) + field.generator**11
+    fourth_power = number**4
+    reduced = field.element(fourth_power.numerator % field.modulus)
+    assert fourth_power.numerator.degree() > field.degree > reduced.numerator.degree()
+    for result in (ratio * fourth_power / reduced, fourth_power - reduced + ratio):
+        assert isinstance(result, fmpq) and result == ratio
+    assert fourth_power + fmpq(1, 2**61 - 1) > reduced < fourth_power + (2**61 - 1) * number**2
+    with pytest.raises(ZeroDivisionError):
+        field.element(fourth_power.numerator, field.modulus * fmpz_poly(values))
+
+
 def test_fields_are_equal_only_for_the_same_root():
     plus = NumberField([-2, 0, 1], (-1, 2))
     assert plus == NumberField([4, 0, -2], (1, 9))

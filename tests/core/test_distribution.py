@@ -9,7 +9,7 @@ from flint import arb
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pmlexact import Distribution, InputError, Profile, decimal
+from pmlexact import Distribution, InputError, LimitError, Profile, decimal
 from pmlexact.core import properties
 from pmlexact.core.real import Computed
 from tests import oracle
@@ -31,6 +31,8 @@ def test_atoms_become_descending_levels():
         Distribution.empirical(Profile([2, 1, 1])),
     } == {distribution}
     assert Distribution.uniform(10**30).levels == ((Fraction(1, 10**30), 10**30),)
+    with pytest.raises(LimitError, match="levels"):
+        len(Distribution.uniform(10**30).probabilities)
 
 
 def test_algebraic_levels():

@@ -138,6 +138,13 @@ def test_both_ways_to_a_minimal_polynomial_agree_in_a_large_field(text):
     assert enclose(value, 90).overlaps(probability_enclosure(Profile.parse(text), distribution, 90))
 
 
+@pytest.mark.parametrize("route", [routes.by_ring, routes.by_power_sums])
+def test_progress_is_reported_to_the_end(route):
+    reports = []
+    route(Profile([3, 2, 2, 1]), [(i, 1) for i in range(1, 9)], None, lambda *r: reports.append(r))
+    assert len(reports) > 2 and reports[-1][1] == reports[-1][2]
+
+
 def test_sequence_probability():
     by_name = {"a": "1/6", "b": "1/3", "c": "1/2"}
     assert sequence_probability("abac", by_name) == Fraction(1, 216)

@@ -102,7 +102,7 @@ def test_enumeration_matches_the_definition(n):
 
 def test_profiles_sort_in_enumeration_order():
     listed = [*profiles(5), *profiles(6)]
-    assert sorted(reversed(listed)) == listed
+    assert sorted(set(listed)) == listed
 
 
 def test_large_counts_and_lazy_listing():

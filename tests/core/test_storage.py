@@ -6,7 +6,7 @@ import sympy
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pmlexact import Distribution, InputError
+from pmlexact import Distribution, InputError, LimitError
 from pmlexact.core.algebraic import NumberField
 from pmlexact.core.real import to_exact
 from pmlexact.core.storage import dump_distribution, dump_number, load_distribution, load_number
@@ -27,6 +27,28 @@ def through_json(data):
 
 def test_the_stored_format_loads():
     assert load_distribution(STORED) == Distribution([ROOT, (1 - ROOT) / 2, (1 - ROOT) / 2])
+
+
+def test_plain_coefficients_load():
+    level = {"plain": ["0", "1"], "over": "7"}
+    data = {**STORED, "levels": [[level, "1"], STORED["levels"][1]]}
+    assert load_distribution(data) == load_distribution(STORED)
+
+
+def test_minimal_polynomials_are_believed_only_on_request():
+    data = dump_distribution(load_distribution(STORED), minimal=True)
+    data["levels"][0][0]["minimal"]["polynomial"] = ["-2", "0", "14"]
+    assert load_distribution(data).levels[0].probability.polynomial.coeffs() == [-1, 0, 7]
+    assert load_distribution(data, True).levels[0].probability.polynomial.coeffs() == [-2, 0, 14]
+
+
+def test_a_field_too_costly_to_check_is_refused():
+    field = {
+        "polynomial": ["-2", *["0"] * 399, "1"],
+        "interval": ["1", "2" * 9999 + "/" + "7" * 9998],
+    }
+    with pytest.raises(LimitError):
+        load_distribution({**STORED, "field": field})
 
 
 @given(masses())
