@@ -61,7 +61,7 @@ def _linear_difference(weight: Callable[[int], Real], n: int, size: int) -> Real
     return maximum([difference(rivals[n - 1 - b], steps[b]) for b in range(n)])
 
 
-def mcdiarmid_bound(n: int, constant: Real, bias: Real, eps: Any) -> Real:
+def mcdiarmid_bound(n: int, constant: Real, bias: Any, eps: Any) -> Real:
     """min(1, 2 exp(-2 (eps - |bias|)^2 / (n constant^2))), which bounds Pr(error > eps)."""
     margin = difference(non_negative(eps, "eps"), abs(bias))
     room = compare(margin, Rational(0))

@@ -1,6 +1,7 @@
 """Theorem 2 on any finite experiment: maximum likelihood competes with every estimator."""
 
 import json
+import operator
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
@@ -40,9 +41,9 @@ class LawErrors(NamedTuple):
     estimator_failure: Bounds
     ml_failure: Bounds
     likely_failures: list[int]
-    """Case 1 of the proof: outcomes above delta / beta in probability on which ML may fail."""
+    """Case 1 of the proof: outcomes at least as likely as delta / beta on which ML may fail."""
     unlikely_mass: Exact
-    """Case 2 of the proof: the mass of all the outcomes that are not above it."""
+    """Case 2 of the proof: the mass of all the other outcomes."""
 
 
 @dataclass(frozen=True)
@@ -171,11 +172,12 @@ class Experiment:
         ]
         level = Bounds.largest(failures).upper if delta is None else chance(delta, "delta")
         extremes = [self._extremes(outcome, beta) for outcome in range(len(self.estimates))]
+        reaches = operator.gt if delta is None else operator.ge
         errors = []
         for law, value, failure in zip(self.laws, self.values, failures, strict=True):
             misses = farther_than(reach, value)
             wrong = [misses(*ends) for ends in extremes]
-            likely = [probability * beta > level for probability in law]
+            likely = [reaches(probability * beta, level) for probability in law]
             errors.append(
                 LawErrors(
                     failure,

@@ -27,7 +27,10 @@ class Worst(NamedTuple):
 
 
 class WorstCase:
-    """One `Risk` for each distribution, with the estimates shared between them."""
+    """One `Risk` for each distribution, with the estimates shared between them.
+
+    With `blocks`, the figures are those of the median of that many samples of n.
+    """
 
     def __init__(
         self,
@@ -36,9 +39,11 @@ class WorstCase:
         estimator: Callable[[Profile], Any],
         target: Target | None = None,
         progress: Progress | None = None,
+        blocks: int | None = None,
     ) -> None:
         shared = as_estimator(estimator)
         self.risks = [Risk(p, n, shared, target, progress) for p in _as_class(distributions)]
+        self.estimates = [risk if blocks is None else risk.median(blocks) for risk in self.risks]
 
     def _worst(self, values: list[Any]) -> Worst:
         value, place = extreme(values, 1)
@@ -46,14 +51,14 @@ class WorstCase:
 
     @property
     def absolute_bias(self) -> Worst:
-        return self._worst([abs(risk.bias) for risk in self.risks])
+        return self._worst([abs(each.bias) for each in self.estimates])
 
     @property
     def mean_squared_error(self) -> Worst:
-        return self._worst([risk.mean_squared_error for risk in self.risks])
+        return self._worst([each.mean_squared_error for each in self.estimates])
 
     def failure_probability(self, eps: Any) -> Worst:
-        bounds = [risk.failure_probability(eps) for risk in self.risks]
+        bounds = [each.failure_probability(eps) for each in self.estimates]
         return self._worst([each.upper for each in bounds])._replace(value=Bounds.largest(bounds))
 
 
