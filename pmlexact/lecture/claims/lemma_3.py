@@ -1,0 +1,94 @@
+"""Lemma 3: a bound on the number of profiles, by compression."""
+
+from collections.abc import Callable, Iterator
+
+from flint import fmpq, fmpz
+
+from pmlexact.core.partitions import profiles
+from pmlexact.core.profile import Profile
+from pmlexact.core.real import Computed, rough
+from pmlexact.estimation.values import compare
+from pmlexact.lecture import code
+from pmlexact.lecture.bounds import Bound, compared_range, compression_bound, count, violations
+from pmlexact.lecture.evidence import Claim, Evidence, Table, check
+from pmlexact.lecture.settings import Settings
+
+Encoder = Callable[[Profile], str]
+
+
+def examine(
+    settings: Settings, bound: Bound = compression_bound, encode: Encoder = code.encode
+) -> Evidence:
+    checks = [
+        check(
+            "p(n) is strictly below the bound",
+            compared_range(settings),
+            violations(bound, settings, strict=True),
+            as_written=True,
+        ),
+        check("p(n) is at most the bound", compared_range(settings), violations(bound, settings)),
+        check(
+            "From n = 2 it is strictly below",
+            compared_range(settings, first=2),
+            violations(bound, settings, strict=True, first=2),
+        ),
+        check(
+            "Writing out the profiles one by one gives p(n) of them",
+            f"every n <= {settings.enumerate_to}",
+            _miscounts(settings),
+        ),
+        check(
+            "Each profile is decoded from a word of at most 2 sqrt(n) log2(n) bits",
+            f"every profile with n <= {settings.code_to}",
+            _code_faults(settings, bound, encode),
+        ),
+    ]
+    rows = [
+        (n, count(n), (count(n) - 1).bit_length(), code.code_length(n), _bits_allowed(bound, n))
+        for n in (1, 2, 3, 5, 10, 30, 70, 100, 1000)
+    ]
+    columns = ("n", "p(n)", "bits needed", "bits in our code", "bits allowed")
+    return Evidence(checks, [Table("The length of a word", columns, rows)])
+
+
+def _bits_allowed(bound: Bound, n: int) -> Computed:
+    return Computed(lambda bits: rough(bound(n), bits).log_base(2))
+
+
+def _miscounts(settings: Settings) -> Iterator[str]:
+    from pmlexact.lecture.census import census
+
+    for n in range(1, settings.enumerate_to + 1):
+        settings.progress("writing out profiles", n - 1, settings.enumerate_to)
+        visited, largest_total = census(n)
+        if visited != count(n):
+            yield f"n = {n}: {visited} were written out, and p(n) = {count(n)}"
+        # The largest parts add up to the number of all parts, which has a formula of its own.
+        if largest_total != sum(fmpz(j).divisor_sigma(0) * count(n - j) for j in range(1, n + 1)):
+            yield f"n = {n}: the largest parts do not add up as they should"
+
+
+def _code_faults(settings: Settings, bound: Bound, encode: Encoder) -> Iterator[str]:
+    for n in range(1, settings.code_to + 1):
+        settings.progress("encoding profiles", n - 1, settings.code_to)
+        words = {profile: encode(profile) for profile in profiles(n)}
+        longest = max(map(len, words.values()))
+        if compare(fmpq(2**longest), bound(n)) not in (-1, 0):
+            yield f"n = {n}: a word has {longest} bits"
+        for profile, word in words.items():
+            if (decoded := code.decode(word, n)) != profile:
+                yield f"{profile} comes back as {decoded}"
+
+
+CLAIM = Claim(
+    "lemma-3",
+    "There are fewer than 2^(2 sqrt(n) log2(n)) profiles of length n.",
+    examine,
+    correction="There are at most 2^(2 sqrt(n) log2(n)) profiles of n, and fewer for n >= 2.",
+    slips=(
+        "The text before the lemma announces 2^(n log n).",
+        "The lecture's code ignores rounding, needs log2(n + 1) bits for a count, and does not "
+        "mark the end of the large parts. Ours leaves out the singletons, which follow from the "
+        "rest, and pads the large parts, so that each slot has at most n values.",
+    ),
+)

@@ -1,0 +1,107 @@
+"""The empirical plug-in for entropy wastes a factor log k in samples."""
+
+from math import log
+from typing import Any
+
+from flint import fmpq
+
+from pmlexact.core.real import Real
+from pmlexact.estimation import (
+    Entropy,
+    WorstCase,
+    best_polynomial,
+    miller_madow,
+    pml_plugin,
+    sml_plugin,
+)
+from pmlexact.estimation.values import compare
+from pmlexact.lecture.claims.lemma_5 import large_class
+from pmlexact.lecture.competitions import small_class
+from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check, square_root
+from pmlexact.lecture.settings import Settings
+
+LARGE = 256
+SAMPLES = (32, 64, 128, 192, 256, 384, 512, 768)
+SIZES = (16, 64, 256, 1024)
+ERROR = "error, bits"
+
+
+def _estimators(size: int) -> dict[str, Any]:
+    return {
+        "SML": sml_plugin(Entropy()),
+        "Miller-Madow": miller_madow(Entropy()),
+        "polynomial": best_polynomial(Entropy(), size),
+    }
+
+
+def _error(worst: WorstCase) -> Real:
+    return square_root(worst.mean_squared_error.value)
+
+
+def examine(settings: Settings) -> Evidence:
+    size, family = settings.alphabet, small_class(settings.alphabet)
+    estimators = _estimators(size) | {"PML": pml_plugin(Entropy(), size)}
+    cases, rows = {}, []
+    for n in range(1, settings.up_to + 1):
+        settings.progress("risk curves", n - 1, settings.up_to)
+        cases[n] = {name: WorstCase(family, n, each) for name, each in estimators.items()}
+        rows.append((n, *map(_error, cases[n].values())))
+    small = Table(
+        f"The worst root mean squared error in bits, over the small class on {size} symbols",
+        ("n", *estimators),
+        rows,
+        Plot(tuple(estimators), ERROR),
+    )
+    underestimates = check(
+        "The SML plug-in never overestimates entropy on average",
+        f"n <= {settings.up_to}, over {len(family)} distributions on {size} symbols",
+        (
+            f"n = {n}, {risk.distribution}: the bias is {risk.bias}"
+            for n, case in cases.items()
+            for risk in case["SML"].risks
+            if compare(risk.bias, fmpq(0)) not in (-1, 0)
+        ),
+    )
+    unproved = {p for case in cases.values() for risk in case["PML"].risks for p in risk.best_known}
+    status = f"only best known for {len(unproved)}" if unproved else "proven for all"
+    observation = f"The PML is {status} of the profiles in the first table."
+    classes = (
+        "The small class is Zipf's law and every distribution in multiples of 1/k. The large one "
+        "is uniform on k, uniform on k/2, and half the mass in atoms of 1/k with half in 2/k."
+    )
+    tables = [small, _large_alphabet(), _scaling()]
+    return Evidence([underestimates], tables, [observation, classes])
+
+
+def _large_alphabet() -> Table:
+    estimators, family = _estimators(LARGE), large_class(LARGE)
+    return Table(
+        f"The worst root mean squared error in bits, over the large class on {LARGE} symbols",
+        ("n", *estimators),
+        [(n, *(_error(WorstCase(family, n, e)) for e in estimators.values())) for n in SAMPLES],
+        Plot(tuple(estimators), ERROR),
+    )
+
+
+def _scaling() -> Table:
+    rows = []
+    for size in SIZES:
+        family, estimators, fewer = (
+            large_class(size),
+            _estimators(size),
+            round(2 * size / log(size)),
+        )
+        runs = [("SML", size), ("SML", fewer), ("polynomial", fewer)]
+        rows.append((size, *(_error(WorstCase(family, n, estimators[name])) for name, n in runs)))
+    columns = ("k", "SML, n = k", "SML, n = 2k / ln k", "polynomial, n = 2k / ln k")
+    plot = Plot(columns[1:], ERROR, log_x=True)
+    return Table("The same error as the alphabet grows", columns, rows, plot)
+
+
+CLAIM = Claim(
+    "sml-suboptimal",
+    "To estimate the entropy of k symbols within eps, the empirical plug-in needs about k / eps "
+    "samples, where k / (eps log k) suffice.",
+    examine,
+    asymptotic=True,
+)

@@ -1,0 +1,33 @@
+"""Checks a claimed PML distribution against a replayed certificate."""
+
+from collections.abc import Iterator
+
+from pmlexact.core.distribution import Distribution
+from pmlexact.core.probability import exact_probability
+from pmlexact.core.profile import Profile
+from pmlexact.core.real import readable
+from pmlexact.lecture.evidence import Check, check
+
+
+def certified(profile: Profile, claimed: Distribution, max_support: int | None = None) -> Check:
+    value = exact_probability(profile, claimed)
+
+    def objections() -> Iterator[str]:
+        from pmlexact.atlas import verify_shipped
+
+        solution = verify_shipped(profile, max_support)
+        if solution.status != "proven":
+            yield "the certificate proves no optimum"
+        if max_support is not None and claimed.support_size() > max_support:
+            yield f"{claimed} has more than {max_support} symbols"
+        if solution.value != value:
+            yield f"{solution.distribution} gives {readable(solution.value)}"
+
+    rivals = "all distributions, continuous mass included"
+    if max_support is not None:
+        rivals = f"all distributions on at most {max_support} symbols"
+    return check(
+        f"The PML of {profile} is {claimed}, with probability {readable(value)}",
+        f"{rivals}, by replaying a certificate",
+        objections(),
+    )

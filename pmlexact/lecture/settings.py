@@ -1,0 +1,70 @@
+"""The ranges and parameters of a run, which a user may change."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from pmlexact.core.errors import InputError, LimitError
+from pmlexact.core.progress import Progress
+from pmlexact.core.rational import about, shown, to_rational, whole_number
+from pmlexact.estimation.experiment import Experiment
+from pmlexact.estimation.values import chance
+
+# Each whole-number setting, with its least and its largest value.
+RANGES = {
+    "alphabet": (2, 10),
+    "up_to": (1, 20),
+    "sequences_to": (1, 12),
+    "enumerate_to": (1, 120),
+    "bounds_to": (2, 100_000),
+    "code_to": (1, 50),
+    "blocks_to": (1, 2_000),
+}
+MAX_SEQUENCES = 5 * 10**6
+
+
+def _quiet(label: str, done: int, total: int | None) -> None:
+    """Reports no progress."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    alphabet: int = 6
+    """The number of symbols in the checks on profiles."""
+    up_to: int = 14
+    """The largest n at which PML plug-ins are computed."""
+    sequences_to: int = 6
+    """The largest n at which every sequence is listed."""
+    enumerate_to: int = 70
+    """The largest n at which every profile is written out."""
+    bounds_to: int = 10_000
+    """The largest n at which p(n) is compared with its bounds, besides 10^9."""
+    code_to: int = 30
+    """The largest n at which every profile is encoded and decoded."""
+    blocks_to: int = 200
+    """The most blocks in the median trick."""
+    eps: Any = "1/2"
+    """The accuracy: in bits for entropy, and in its own unit for `experiment`."""
+    delta: Any = None
+    """The failure probability for `experiment` (its own by default) and Theorem 4 (1/10)."""
+    beta: Any = "1/2"
+    """The share of the maximum likelihood that approximate ML must reach."""
+    experiment: Experiment | None = None
+    progress: Progress = _quiet
+
+    def __post_init__(self) -> None:
+        values: dict[str, Any] = {"eps": to_rational(self.eps), "beta": chance(self.beta, "beta")}
+        if values["eps"] < 0:
+            raise InputError(f"eps cannot be negative: {shown(self.eps)}")
+        if self.delta is not None:
+            values["delta"] = chance(self.delta, "delta")
+        for name, (least, most) in RANGES.items():
+            label = name.replace("_", "-")
+            values[name] = whole_number(getattr(self, name), label, least)
+            if values[name] > most:
+                raise LimitError(f"{label} {shown(values[name])} is past the limit of {most:,}")
+        if (sequences := values["alphabet"] ** values["sequences_to"]) > MAX_SEQUENCES:
+            raise LimitError(
+                f"{about(sequences)} sequences are past the limit of {about(MAX_SEQUENCES)}; "
+                "lower alphabet or sequences-to"
+            )
+        vars(self).update(values)

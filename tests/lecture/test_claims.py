@@ -1,0 +1,133 @@
+"""Every check that is not a mere illustration must be able to fail."""
+
+from dataclasses import replace
+from functools import partial
+
+import pytest
+from flint import fmpq
+
+from pmlexact import InputError, LimitError, Profile, pml
+from pmlexact.core.polynomial import monomial_terms
+from pmlexact.lecture import CLAIM_IDS, Settings, bounds, census, check_claims, code
+from pmlexact.lecture.claims import (
+    approximate_ml,
+    example_1,
+    hardy_ramanujan,
+    lemma_3,
+    median_trick,
+    profile_probability,
+    sml,
+    theorem_2,
+    theorem_4,
+    unseen_symbols,
+)
+from pmlexact.lecture.evidence import Evidence, Finding
+
+SMALL = Settings(alphabet=3, up_to=4, sequences_to=4, enumerate_to=12, bounds_to=200, code_to=8)
+
+
+def add_one(counts):
+    return [(count + 1) / (sum(counts) + len(counts)) for count in counts]
+
+
+def patterns_only(profile, size):
+    return [(powers, c // profile.pattern_count) for powers, c in monomial_terms(profile, size)]
+
+
+def without_outcomes(result):
+    return result.delta / result.beta
+
+
+def without_beta(result):
+    return result.delta * result.outcomes
+
+
+def forgetful(profile):
+    return code.encode(Profile([profile.n]))
+
+
+FALSE_VARIANTS = [
+    (sml, {"maximiser": add_one}, "the partial derivatives differ"),
+    (sml, {"maximiser": add_one}, "counts 2,1: 1 atom of 2/3, 1 atom of 1/3 gives 4/27"),
+    (profile_probability, {"polynomial": patterns_only}, "2,1: 3 sequences have the counts"),
+    (example_1, {"factor": 1}, "the two differ by"),
+    (example_1, {"bound": "1/5"}, "differ by -1/20"),
+    (example_1, {"atoms": 3}, "uniform on 2 gives 3/4"),
+    (unseen_symbols, {"atoms": 4}, "uniform on 5 gives 72/125"),
+    (theorem_2, {"widening": 1}, "two coins: ML fails with probability 2/5, against 1/5"),
+    (theorem_2, {"widening": 1}, "two coins, law 1: outcome 2"),
+    (
+        theorem_2,
+        {"right_side": without_outcomes},
+        "two rivals: ML fails with probability 9/50, against 1/10",
+    ),
+    (approximate_ml, {"right_side": without_beta}, "rivals: ML fails with probability 1/2"),
+    (lemma_3, {"bound": lambda n: fmpq(n**2)}, "n = 17: p(n) = 297"),
+    (lemma_3, {"encode": forgetful}, "1,1 comes back as 2"),
+    (hardy_ramanujan, {"bound": partial(bounds.root_exponential, rate=2)}, "n = 154:"),
+    (median_trick, {"decay": "1/2"}, "m = 6: the tail is 0.01585"),
+]
+
+
+@pytest.mark.parametrize(("module", "variant", "witness"), FALSE_VARIANTS)
+def test_a_false_variant_gets_a_counterexample(module, variant, witness):
+    finding = Finding(module.CLAIM, module.examine(SMALL, **variant))
+    assert finding.verdict == "fails"
+    found = [check.counterexample for check in finding.evidence.checks if not check.passed]
+    assert any(witness in each for each in found), found
+
+
+def test_only_asymptotic_claims_lack_a_false_variant():
+    attacked = {module.CLAIM.id for module, _, _ in FALSE_VARIANTS}
+    for finding in check_claims(set(CLAIM_IDS) - attacked, SMALL):
+        assert finding.verdict == "illustrated"
+
+
+def test_the_verdict_follows_the_evidence():
+    doubled = lemma_3.examine(SMALL, bound=lambda n: bounds.compression_bound(n) * 2)
+    finding = Finding(lemma_3.CLAIM, doubled)
+    assert (finding.verdict, finding.correction) == ("holds", None)
+    assert Finding(lemma_3.CLAIM, Evidence([])).verdict == "fails"
+
+
+def test_a_miscount_is_noticed(monkeypatch):
+    true_census = census.census
+    monkeypatch.setattr(census, "census", lambda n: (true_census(n)[0] + (n == 9), 0))
+    assert check_claims("lemma-3", SMALL)[0].verdict == "fails"
+
+
+def test_an_illustration_with_a_broken_check_fails(monkeypatch):
+    monkeypatch.setattr(theorem_4, "_repair_faults", lambda _: ["broken"])
+    monkeypatch.setattr(theorem_4, "BLOCK_SIZES", (1,))
+    assert check_claims("theorem-4", SMALL)[0].verdict == "fails"
+
+
+def test_theorem_4_finds_the_least_number_of_blocks():
+    from scipy.stats import binom
+    from sympy import partition
+
+    (table,) = theorem_4.examine(replace(SMALL, delta="1/100")).tables
+    for n, least, *_ in table.rows[:4]:
+        reached = [
+            m
+            for m in range(1, least + 1, 2)
+            if 2 * binom.sf(m // 2, m, 0.1) * partition(n * m) < 0.01
+        ]
+        assert reached == [least]
+
+
+@pytest.mark.parametrize("counts", [[1, 1], [3, 1, 1]])
+def test_the_profiles_said_to_have_no_discrete_maximiser(counts):
+    solution = pml(Profile(counts))
+    assert solution.unique and solution.distribution.has_continuous_mass
+
+
+def test_unusable_settings_are_named():
+    with pytest.raises(InputError, match="choose from sml,"):
+        check_claims(["lemma-9"])
+    with pytest.raises(InputError, match="beta must be above 0"):
+        Settings(beta=2)
+    with pytest.raises(LimitError, match="enumerate-to 1000 is past the limit"):
+        Settings(enumerate_to=1000)
+    with pytest.raises(LimitError, match="sequences are past the limit"):
+        Settings(sequences_to=12)
