@@ -1,14 +1,23 @@
 """Finds a candidate in floats, refines it, and makes it exact."""
 
+from pmlexact.optimize.best import best_known
 from pmlexact.optimize.bound import upper_bound
 from pmlexact.optimize.candidate import Candidate
 from pmlexact.optimize.limits import check_size
-from pmlexact.optimize.refinement import FULL_EFFORT, refine, refinement_seconds, rounded
+from pmlexact.optimize.refinement import (
+    DEFAULT_EFFORT,
+    FULL_EFFORT,
+    refine,
+    refinement_seconds,
+    rounded,
+)
 from pmlexact.optimize.shapes import improve, search
 
 __all__ = [
+    "DEFAULT_EFFORT",
     "FULL_EFFORT",
     "Candidate",
+    "best_known",
     "check_size",
     "improve",
     "refine",

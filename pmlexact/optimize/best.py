@@ -1,0 +1,31 @@
+"""The best distribution that can be found in a given time, with no proof."""
+
+import time
+
+from pmlexact.core.distribution import Distribution
+from pmlexact.core.profile import Profile
+from pmlexact.core.progress import Progress
+from pmlexact.optimize.limits import check_size
+from pmlexact.optimize.refinement import DEFAULT_EFFORT, refine, refinement_seconds, rounded
+from pmlexact.optimize.shapes import search
+
+SEARCH_SHARE = 0.8  # of the time left; the rest is for refining
+GRACE_SECONDS = 0.2  # a refinement this short is never skipped
+
+
+def best_known(
+    profile: Profile,
+    max_support: int | None,
+    deadline: float,
+    progress: Progress | None = None,
+    effort: int = DEFAULT_EFFORT,
+) -> tuple[Distribution, str | None]:
+    """The distribution, and why work ended early if it did. `deadline` is `time.monotonic()`'s."""
+    check_size(profile)
+    now = time.monotonic()
+    candidate = search(profile, max_support, now + SEARCH_SHARE * (deadline - now), progress)
+    if refinement_seconds(profile, candidate) > max(deadline - time.monotonic(), GRACE_SECONDS):
+        return rounded(candidate), "time_limit"
+    if progress:
+        progress("refining", 0, None)
+    return refine(profile, candidate, max_support, effort), candidate.stopped

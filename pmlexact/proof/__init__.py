@@ -1,0 +1,1 @@
+"""Proofs of global optimality: a trusted kernel, certificates, and an untrusted search."""

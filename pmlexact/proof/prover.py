@@ -1,0 +1,108 @@
+"""From a candidate to a certificate, within a budget."""
+
+import math
+import time
+from dataclasses import replace
+
+from flint import ctx, fmpq
+
+from pmlexact import optimize
+from pmlexact.core.distribution import Distribution
+from pmlexact.core.probability import probability_enclosure
+from pmlexact.core.profile import Profile
+from pmlexact.core.progress import Progress
+from pmlexact.core.roots import endpoints
+from pmlexact.core.solution import Solution
+from pmlexact.proof.certificate import Certificate
+from pmlexact.proof.kernel.claim import Claim
+from pmlexact.proof.kernel.node import DUST, TAIL, Node
+from pmlexact.proof.kernel.rounding import BITS
+from pmlexact.proof.search import Search
+from pmlexact.proof.strategy import Strategy
+from pmlexact.proof.verifier import verify
+
+SEARCH_SHARE = 0.75  # of the time left; the rest is for the replay
+FIRST_LOOKOUT = 500  # nodes before the first look for a better distribution
+QUICK_WORK, NODE_OVERHEAD = 30_000_000, 10_000  # in entries of a tail's table of terms
+MAX_NODES = 2_000_000  # keeps a certificate within the format's limits, and memory near 1 GB
+
+
+def certify(
+    goal: Certificate,
+    deadline: float = math.inf,
+    quick: bool = False,
+    progress: Progress | None = None,
+    effort: int = optimize.DEFAULT_EFFORT,
+    strategy: Strategy = Strategy(),
+) -> Solution:
+    """Find the steps that `goal` lacks, adopting any better distribution met on the way.
+
+    If the `time.monotonic()` deadline or the budget of nodes, a small one if `quick`, comes
+    first, it certifies an upper bound.
+    """
+    claim = Claim(goal.profile, None if goal.among_all else goal.max_support, goal.distribution)
+    search, spent, lookout, stopped = Search(claim, strategy), 0, FIRST_LOOKOUT, None
+    started, budget = time.monotonic(), _quick_budget(claim) if quick else MAX_NODES
+    while (case := search.highest()) is not None:
+        if search.stuck or spent + search.nodes >= budget:
+            stopped = "precision_limit" if search.stuck else "node_budget"
+        elif time.monotonic() - started > SEARCH_SHARE * (deadline - started):
+            stopped = "time_limit"
+        if search.nodes >= lookout or search.stuck:
+            lookout *= 2
+            if better := _better_near(claim, case.node, effort):
+                claim, spent = replace(claim, distribution=better), spent + search.nodes
+                search, lookout, stopped = Search(claim, strategy), FIRST_LOOKOUT, None
+                continue
+        if stopped:
+            goal = replace(goal, upper_bound=_probability_above(claim, case.survey.ceiling))
+            break
+        search.expand()
+        if progress:
+            progress("proving, nodes", spent + search.nodes, None)
+    if goal.max_support is not None and claim.distribution.support_size() > goal.max_support:
+        return replace(verify(replace(goal, upper_bound=fmpq(1))), stopped="size_limit")
+    steps = () if goal.upper_bound == 1 else search.steps()
+    found = replace(goal, distribution=claim.distribution, steps=steps)
+    return replace(verify(found, progress), stopped=stopped)
+
+
+def _quick_budget(claim: Claim) -> int:
+    """A number of nodes that takes under a second, whatever the size of the ring."""
+    tables = claim.tables
+    return int(QUICK_WORK / (NODE_OVERHEAD + len(tables.monomials) * len(tables.size)))
+
+
+def _probability_above(claim: Claim, ceiling: float) -> fmpq:
+    """A decimal just above the probability that this value of G stands for."""
+    with ctx.workprec(BITS):
+        bound = endpoints(ceiling / claim.scale)[1] * (1 + fmpq(1, 10**13))
+    unit = fmpq(1, 10 ** (12 - math.floor(math.log10(float(bound)))))
+    return min((bound / unit).ceil() * unit, fmpq(1))
+
+
+def _better_near(claim: Claim, node: Node, effort: int) -> Distribution | None:
+    profile = claim.profile
+    found = optimize.improve(profile, _centre(profile, node), claim.max_support)
+    held = probability_enclosure(profile, claim.distribution, BITS)
+    if found.log_probability < float(held.log()) + 1e-13:
+        return None
+    rival = optimize.refine(profile, found, claim.max_support, effort)
+    return rival if probability_enclosure(profile, rival, BITS) > held else None
+
+
+def _centre(profile: Profile, node: Node) -> optimize.Candidate:
+    middle = node.box.mean(axis=1).tolist()
+    levels, dust = [], 0.0
+    for i, count in enumerate(node.counts.tolist()):
+        mass = middle[i] / profile.n
+        if count == DUST:
+            dust = mass
+        elif count == TAIL:
+            z1, size = middle[i + 1], middle[i + 1] + middle[i + 2]
+            atoms = max(round(z1 / size**2), 1)
+            levels.append((mass * z1 / size / atoms, atoms))
+            dust = mass * (1 - z1 / size)
+        else:
+            levels.append((mass / count, count))
+    return optimize.Candidate(levels, dust)
