@@ -101,7 +101,8 @@ class StationaryPoint:
     def __init__(
         self, profile: Profile, counts: Sequence[int], centre: Sequence[fmpq], radius_bits: int
     ) -> None:
-        if not counts or len(centre) - len(counts) not in (0, 1) or min(*counts, *centre) <= 0:
+        positive = all(count > 0 for count in counts) and all(value > 0 for value in centre)
+        if not (counts and positive and len(centre) - len(counts) in (0, 1)):
             raise InputError("a stationary point needs a positive value and count for each level")
         if not 8 <= radius_bits <= MAX_RADIUS_BITS:
             raise InputError(f"the radius must have from 8 to {MAX_RADIUS_BITS} bits")

@@ -67,15 +67,17 @@ class _Chart:
         with ctx.workprec(bits + 16):
             return first + self.shear * second
 
-    def equations(self) -> list[fmpq_mpoly]:
-        """That all the slopes are equal, without the factors that are not zero at the point."""
+    def equations(self) -> list[Any]:
+        """That the slopes are zero, without the factors that are not zero at the point."""
         values = self.coordinates(*fmpq_mpoly_ctx.get(("t", "y")).gens())
         dust = values.pop() if len(values) > len(self.point.counts) else 0
         levels = list(zip(values, self.point.counts, strict=True))
-        *others, last = slopes(self.point.profile, levels, dust)[: len(self.sizes)]
+        first, second, *rest = slopes(self.point.profile, levels, dust)[: len(self.sizes)]
+        # The dust's own slope often has a linear factor, and a difference of levels' slopes too.
+        equations = [first - second, *(third if dust else second - third for third in rest)]
         return [
-            prod(factor for factor, _ in (slope - last).factor()[1] if self._may_vanish(factor))
-            for slope in others
+            prod(factor for factor, _ in equation.factor()[1] if self._may_vanish(factor))
+            for equation in equations
         ]
 
     def _may_vanish(self, polynomial: fmpq_mpoly) -> bool:

@@ -15,6 +15,7 @@ from pmlexact.optimize.limits import MAX_WALK, walk_size
 from pmlexact.optimize.newton import MAX_STEPS, VANISHED, climb
 
 SAME_LEVEL = 1e-4  # relative gap below which two levels are one
+RARE = 0.2  # mean count below which an atom is seldom seen twice
 DUST_SIZE = 1e-7  # mean count below which the atoms of a level are dust
 MAX_ATOMS = 10**200  # more would underflow
 TIE = 1e-24  # masses found in floats leave a likelihood about this far below its peak
@@ -45,6 +46,11 @@ class Start(NamedTuple):
     def family(self) -> tuple[tuple[int, ...], bool]:
         """The shape, whatever the number of atoms in its last level."""
         return self.shape[0][:-1], self.dust > 0
+
+    @property
+    def outline(self) -> tuple[tuple[int, ...], bool]:
+        """The family, however its rare atoms are divided into levels."""
+        return tuple(b.atoms for b in self.blocks[:-1] if b.mean > RARE), self.dust > 0
 
 
 class OutOfTime(Exception):

@@ -28,8 +28,8 @@ def check_size(profile: Profile) -> None:
     size = walk_size(profile.counts, counts)
     if size > MAX_EXPECTED_WALK:
         reason = (
-            f"its {profile.symbols:,} symbols need about {len(counts)} levels, so each of thousands "
-            f"of likelihoods would take about {about(size)} steps, past the limit of "
+            f"its {profile.symbols:,} symbols need about {len(counts)} levels, so each "
+            f"likelihood would take about {about(size)} steps, past the limit of "
             f"{about(MAX_EXPECTED_WALK)}"
         )
     elif profile.n > MAX_DRAWS:

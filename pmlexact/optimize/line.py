@@ -10,15 +10,22 @@ NEARLY_DUST = 1e-3
 
 
 def scan_last_level(
-    problem: Problem, start: Start, fit: Callable[[Start], Fit], shortfall: Callable[[Fit], float]
+    problem: Problem,
+    start: Start,
+    fit: Callable[[Start], Fit],
+    shortfall: Callable[[Fit], float],
+    thorough: bool,
 ) -> None:
     """Call `fit` with different counts for the last level, until one is a peak or none can win.
 
-    `shortfall` says how far a fit is behind the best one known.
+    `shortfall` says how far a fit is behind the best one known. If the first fit leaves the
+    family, a `thorough` scan tries again with many more atoms and with many fewer.
     """
     room = problem.room(start.blocks[:-1])
     fits: dict[int, Fit] = {}
     tried, atoms, best, template = {0, room + 1}, start.blocks[-1].atoms, 0, start
+    others = {min(3 * atoms, room), atoms // 3} - {0, atoms} if thorough else set()
+    second_chances = iter(sorted(others, reverse=True))
     while True:
         tried.add(atoms)
         *head, last = template.blocks
@@ -31,12 +38,15 @@ def scan_last_level(
                 if not best or result.beats(fits[best]):
                     best, template = atoms, result.point
         if not best:
-            return
+            if (atoms := next(second_chances, 0)) == 0:
+                return
+            continue
         below, above = max(k for k in tried if k < best), min(k for k in tried if k > best)
         if above - below == 2:
             return
         target, gain = _parabola(fits, best)
-        if gain < shortfall(fits[best]) / 8:
+        trusted = target > best / 1.5  # towards few atoms the likelihood is far from a parabola
+        if trusted and gain < shortfall(fits[best]) / 8:
             return
         if target > 1e9 * best and template.blocks[-1].mean < NEARLY_DUST:
             *head, last = template.blocks
@@ -57,7 +67,7 @@ def _parabola(fits: dict[int, Fit], best: int) -> tuple[float, float]:
     bend = (slopes[1] - slopes[0]) / (offsets[1] - offsets[0])
     slope = slopes[0] - bend * offsets[0]
     if bend >= 0:
-        return (best / 2 if slope > 0 else best * 2), math.inf
+        return (best / 2 if slope > 0 else math.inf), math.inf
     offset = max(-slope / (2 * bend), -1 + 1e-15)
     return best / (1 + offset), offset * (slope + bend * offset)
 

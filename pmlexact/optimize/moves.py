@@ -20,6 +20,15 @@ def groupings(parts: tuple[int, ...]) -> list[list[Block]]:
     return found[::-1]
 
 
+def with_unseen(seen: Block) -> Block:
+    """The level of the same mass that is expected to show about this many symbols."""
+    mean = seen.mean
+    for _ in range(10):
+        mean = -seen.mean * math.expm1(-mean)
+    atoms = round(seen.mass / mean)
+    return Block(seen.mass / atoms, atoms)
+
+
 def _merging_loss(upper: Block, lower: Block) -> float:
     gap = math.sqrt(upper.mean) - math.sqrt(lower.mean)
     return gap**2 * upper.atoms * lower.atoms / (upper.atoms + lower.atoms)

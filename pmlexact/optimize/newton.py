@@ -177,14 +177,17 @@ def climb(
             damping = max(4 * damping, 1e-9)
             if damping > 1e12:
                 return value, True
-        length, gain = 1.0, 0.0
+        length, gain, largest = 1.0, 0.0, 0.0
         for block in range(blocks):
             gain += step[block] * slope[block]
+            largest = max(largest, abs(step[block]))
             if step[block] * length < -0.9:
                 length = -0.9 / step[block]
         if gain < noise * noise or last_gain <= gain < noise * 1e-3:
             return value, True
-        if damping == 0 and length == 1 and gain < 1e-4 * (to_beat - value):
+        if damping == 0 and largest < 1e-3 and gain < 1e-4 * (to_beat - value):
+            for block in range(blocks):
+                masses[block] *= 1 + step[block]
             return value + gain / 2, True
         for block in range(blocks):
             trial[block] = masses[block] * (1 + length * step[block])

@@ -68,9 +68,9 @@ def _blocks(candidate: Candidate) -> tuple[list[int], list[float]]:
 
 
 def _exact(point: StationaryPoint, effort: int) -> Distribution | None:
-    unknowns = len(point.centre) - 1
-    # Factors often lower the degree far below n, so the equations are built a little past effort.
-    if unknowns > 2 or point.profile.n**unknowns > 8 * effort:
+    # Factors often lower the degree far below n, so the equations are built well past effort.
+    largest_n = {2: 4 * effort, 3: effort}.get(len(point.centre), 0)
+    if point.profile.n > largest_n:
         return None
     values = exact_coordinates(point, effort)
     if values is None:

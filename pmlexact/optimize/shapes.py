@@ -9,7 +9,7 @@ from pmlexact.optimize.candidate import Candidate
 from pmlexact.optimize.fit import Block, Fit, OutOfTime, Problem, Start
 from pmlexact.optimize.limits import MAX_WALK, walk_size
 from pmlexact.optimize.line import scan_last_level
-from pmlexact.optimize.moves import Proposal, groupings, neighbours
+from pmlexact.optimize.moves import Proposal, groupings, neighbours, with_unseen
 
 BEAM, NARROW_BEAM = 4, 2
 CHEAP_WALK = 5_000
@@ -58,7 +58,7 @@ class _Search:
     ) -> None:
         self.profile, self.progress = profile, progress
         self.problem = Problem(profile.counts, max_support)
-        self.champions: dict[object, Fit] = {}  # the best of each family
+        self.champions: dict[object, Fit] = {}  # the best of each outline
         self.tried: set[object] = set()
         self.fits = 0
         self.best: Fit
@@ -77,7 +77,7 @@ class _Search:
             if failures >= 2 and self.size(groups) > CHEAP_WALK:
                 return
             before = self.best
-            self.attempt((groups, 0.0))
+            self.attempt(([*groups[:-1], with_unseen(groups[-1])], 0.0))
             if singletons > 1:
                 *head, last = groups
                 if (rest := last.atoms - singletons) > 0:
@@ -86,7 +86,7 @@ class _Search:
             failures = failures + 1 if self.best is before else 0
 
     def explore(self) -> None:
-        """Expand the best few families until none of them has an untried neighbour."""
+        """Expand the best few outlines until none of them has an untried neighbour."""
         expanded: set[object] = set()
         while True:
             cheap = self.size(self.best.point.blocks) <= CHEAP_WALK
@@ -109,19 +109,24 @@ class _Search:
         start = self.problem.admit(*proposal)
         if start is not None and (again or start.family not in self.tried):
             self.tried.add(start.family)
-            scan_last_level(self.problem, start, self.fit, lambda fit: self.best.value - fit.value)
+            scan_last_level(
+                self.problem, start, self.fit, self.shortfall, self.size(start.blocks) <= CHEAP_WALK
+            )
 
     def fit(self, start: Start) -> Fit:
         fit = self.problem.fit(start, self.best.value if self.fits else -math.inf)
-        champion = self.champions.get(fit.point.family)
+        champion = self.champions.get(fit.point.outline)
         if champion is None or fit.beats(champion):
-            self.champions[fit.point.family] = fit
+            self.champions[fit.point.outline] = fit
         if not self.fits or fit.beats(self.best):
             self.best = fit
         self.fits += 1
         if self.progress:
             self.progress("shapes tried", self.fits, None)
         return fit
+
+    def shortfall(self, fit: Fit) -> float:
+        return self.best.value - fit.value
 
     def size(self, blocks: Sequence[Block]) -> int:
         return walk_size(self.problem.parts, [block.atoms for block in blocks])
