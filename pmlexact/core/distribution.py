@@ -1,7 +1,6 @@
 """Distributions up to relabelling: levels of equal atoms, plus continuous mass."""
 
-from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -13,7 +12,7 @@ from pmlexact.core.algebraic import Algebraic, NumberField
 from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.fields import in_one_field
 from pmlexact.core.profile import Profile, as_profile
-from pmlexact.core.rational import Rational, about, shown, whole_number
+from pmlexact.core.rational import Rational, about, shown, tally, whole_number
 from pmlexact.core.real import Computed, Real, readable, rough, sign, to_exact
 
 MAX_LISTED = 10**7
@@ -180,17 +179,9 @@ class Distribution:
 
 
 def _tally(values: Any) -> list[tuple[Any, int]]:
-    """Count equal inputs first, so that each is converted only once."""
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):
         raise InputError(f"expected a list of numbers such as ['1/2', '1/2'], not {shown(values)}")
-    items = list(values.values() if isinstance(values, Mapping) else values)
-    if all(isinstance(item, fmpq | Algebraic) for item in items):
-        return [(item, 1) for item in items]  # slower to hash than to sort
-    try:
-        tally = Counter(zip(map(type, items), items, strict=True))
-    except TypeError:
-        raise InputError("expected a flat list of numbers") from None
-    return [(value, count) for (_, value), count in tally.items()]
+    return tally(values)
 
 
 def _number(value: Any) -> Real:

@@ -21,6 +21,7 @@ from pmlexact.core.real import Computed, Real, rough, to_exact, to_sympy
 from pmlexact.core.routes import Route, product_nanoseconds
 
 MAX_SECONDS = 120
+MAX_BITS = 10**7
 MAX_EXACT_DIGITS = 2 * 10**6
 _AFFORDABLE_SECONDS = 5
 _AFFORDABLE_DIGITS = 10**5
@@ -134,6 +135,10 @@ def probability_enclosure(
     """A ball around the probability of the profile, with a relative radius of at most 2^-bits."""
     profile, distribution = as_profile(profile), as_distribution(distribution)
     bits = whole_number(bits, "the number of bits", 1)
+    if bits > MAX_BITS:
+        raise LimitError(
+            f"{about(bits)} bits is past the limit of {about(MAX_BITS)}; ask for fewer"
+        )
     if _impossible(profile, distribution):
         return arb(0)
 

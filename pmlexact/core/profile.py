@@ -1,16 +1,18 @@
 """The profile of a sample: its symbols' counts, without their names."""
 
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from functools import total_ordering
 from itertools import chain, repeat
 from math import log10, prod
+from operator import neg
 from typing import Any
 
 from flint import fmpz
 
 from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.rational import shown, whole_number
+from pmlexact.core.rational import shown, tally, whole_number
 
 MAX_SAMPLE_SIZE = 10**7
 _factorial: Any = fmpz.fac_ui
@@ -33,8 +35,10 @@ class Profile:
                 f"counts must be a list of numbers, not {shown(counts)}; "
                 "Profile.parse reads '2,1,1' and Profile.from_sample reads 'abac'"
             )
-        values = counts.values() if isinstance(counts, Mapping) else counts
-        self._counts = _expand(Counter(whole_number(v, "a count") for v in values))
+        multiplicities: Counter[int] = Counter()
+        for value, copies in tally(counts):
+            multiplicities[whole_number(value, "a count")] += copies
+        self._counts = _expand(multiplicities)
 
     @classmethod
     def from_counts(cls, counts: Iterable[Any] | Mapping[Any, Any]) -> "Profile":
@@ -47,12 +51,12 @@ class Profile:
         if isinstance(sample, Mapping):
             raise InputError("a mapping is not a sample; use Profile.from_counts for counts")
         try:
-            tally = Counter(sample.tolist() if hasattr(sample, "tolist") else sample)
+            seen = Counter(sample.tolist() if hasattr(sample, "tolist") else sample)
         except TypeError:
             raise InputError("a sample must be a flat sequence of hashable symbols") from None
-        if any(isinstance(symbol, float) and symbol != symbol for symbol in tally):
+        if any(isinstance(symbol, float) and symbol != symbol for symbol in seen):
             raise InputError("the sample holds NaN; drop missing values or give them a label")
-        return cls.from_fingerprint(Counter(tally.values()))
+        return cls.from_fingerprint(Counter(seen.values()))
 
     @classmethod
     def from_pattern(cls, pattern: Iterable[Hashable]) -> "Profile":
@@ -113,7 +117,12 @@ class Profile:
     @property
     def fingerprint(self) -> dict[int, int]:
         """Each count that occurs, in ascending order, with the number of symbols that have it."""
-        return dict(Counter(reversed(self._counts)))
+        fingerprint, end = {}, len(self._counts)
+        while end:
+            part = self._counts[end - 1]
+            start = bisect_left(self._counts, -part, 0, end, key=neg)
+            fingerprint[part], end = end - start, start
+        return fingerprint
 
     @property
     def arrangements(self) -> int:

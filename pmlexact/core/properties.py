@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from pmlexact.core.distribution import Distribution
 
 MAX_EXACT_BITS = 200_000  # longer powers are enclosed instead
+_MAX_CLOSED_FORM = 500  # sympy expands powers and factors radicands, at any cost
 
 
 class Arithmetic(NamedTuple):
@@ -82,7 +83,7 @@ def symbolic() -> Arithmetic:
         return flip * sympy.log(value**flip, *([] if base is None else [to_sympy(base)]))
 
     def power(value: Any, exponent: fmpq) -> Any:
-        return sympy.Pow(value, to_sympy(exponent), evaluate=exponent.height_bits() < 14)
+        return value ** to_sympy(exponent)
 
     return Arithmetic(to_sympy, log, power, lambda terms: sympy.Add(*terms))
 
@@ -132,6 +133,8 @@ def renyi_entropy(
         return using.number(math.inf)
     if order == 1 or (len(levels) == 1 and not distribution.has_continuous_mass):
         return entropy(distribution, base, using)
+    if using is not ENCLOSED and max(order.p, order.q) * len(levels) > _MAX_CLOSED_FORM:
+        return using.number(renyi_entropy(distribution, order, base))
     total = using.total([using.power(using.number(p), order) * count for p, count in levels])
     return using.log(total, unit) / using.number(1 - order)
 

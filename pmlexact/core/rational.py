@@ -4,7 +4,8 @@ import math
 import numbers
 import operator
 import re
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from typing import Any
@@ -112,6 +113,18 @@ def whole_number(value: Any, name: str, least: int = 0) -> int:
     if number is None or number.q != 1 or number < least:
         raise InputError(f"{name} must be a whole number, at least {least}, not {shown(value)}")
     return int(number.p)
+
+
+def tally(values: Iterable[Any]) -> list[tuple[Any, int]]:
+    """Each different input with its number of copies, so that it is converted only once."""
+    items = list(values.values() if isinstance(values, Mapping) else values)
+    if items and isinstance(items[0], fmpq):
+        return [(item, 1) for item in items]  # slower to hash than to convert
+    try:
+        copies = Counter(zip(map(type, items), items, strict=True))
+    except TypeError:
+        raise InputError("expected a flat list of numbers") from None
+    return [(value, count) for (_, value), count in copies.items()]
 
 
 def shown(value: Any) -> str:

@@ -142,6 +142,8 @@ def decimal(number: Any, digits: int = DIGITS) -> str:
     digits = whole_number(digits, "the number of digits", 1)
     if digits > MAX_DIGITS:
         raise LimitError(f"{digits:,} digits is past the limit of {MAX_DIGITS:,}; ask for fewer")
+    if isinstance(getattr(number, "value", None), Computed):
+        number = number.value  # back from sympy
     if not isinstance(number, Computed):
         number = to_exact(number)
     direction = sign(number)
@@ -214,9 +216,9 @@ def readable(number: Real, digits: int = 17) -> str:
         exact = radical_form(number)
     else:
         exact = None if isinstance(number, Computed) else str(number)
-    return exact if exact is not None and len(exact) <= 60 else _elided(decimal(number, digits))
-
-
-def _elided(text: str) -> str:
+    if exact is not None and len(exact) <= 60:
+        return exact
+    text = decimal(number, digits)
     leading, mark, exponent = text.partition("e")
-    return f"{leading}...{mark}{exponent}"
+    ended = len(leading.lstrip("-0.").replace(".", "")) < digits
+    return text if ended else f"{leading}...{mark}{exponent}"

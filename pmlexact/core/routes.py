@@ -73,12 +73,12 @@ def cheapest(
 
     Power sums are considered only if `subtraction_bits`, the length they need, is given.
     """
-    symbols, singletons = profile.symbols, profile.counts.count(1)
+    ring = Ring(profile)
+    symbols, singletons = profile.symbols, ring.singletons
     count_bits = symbols * max(counts, default=1).bit_length()
     whole = product_nanoseconds(bits, bits) + product_nanoseconds(count_bits, count_bits)
     if len(counts) == 1 and not continuous:
         return Route(by_falling_factorial, fmpq(10 * whole, 10**9))
-    ring = Ring(profile)
     stored = 200 + (bits + min(count_bits, singletons * 64)) // 8
     costs: dict[Any, int] = {}
     # Running out of memory is priced as a thousand times the work.
@@ -94,7 +94,7 @@ def cheapest(
         half = subtraction_bits // 2
         packed = (singletons + 1) * subtraction_bits
         series = 1000 + min(
-            (singletons + 1) ** 2 * (product_nanoseconds(half, half) - 130),
+            int(2.5 * (singletons + 1) ** 1.6) * (product_nanoseconds(half, half) - 130),
             3 * product_nanoseconds(packed, packed),
         )
         costs[by_power_sums] = products * series + others * (step + whole // 4)

@@ -102,6 +102,12 @@ def test_entropies_match_their_definitions(mass, order, base):
     assert float(enclosed) == pytest.approx(expected, abs=1e-12)
 
 
+@pytest.mark.parametrize("order", [10**9, 0.123456789])
+def test_awkward_renyi_orders_are_evaluated(order):
+    expected = (order * math.log2(2 / 3) + math.log2(1 + 0.5**order)) / (1 - order)
+    assert float(Distribution(["1/3", "2/3"]).renyi_entropy(order)) == pytest.approx(expected)
+
+
 def test_entropy_is_exact():
     assert Distribution.uniform(5).entropy(base=2) == sympy.log(5) / sympy.log(2)
     assert Distribution.uniform(5).entropy(base="e") == sympy.log(5)

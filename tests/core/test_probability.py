@@ -178,4 +178,6 @@ def test_a_book_is_refused_unless_the_distribution_is_simple():
     for compute in (profile_probability, probability_enclosure):
         with pytest.raises(LimitError, match=r"take about .* fewer different"):
             compute(BOOK, Distribution.empirical(BOOK))
+    with pytest.raises(LimitError, match="bits"):
+        probability_enclosure([2], [1], bits=10**10)
     assert 0 < probability_enclosure(BOOK, Distribution.uniform(10**5)) < 1

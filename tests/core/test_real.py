@@ -129,6 +129,7 @@ def test_computed_numbers():
     assert 3 < PI < fmpq(22, 7) and to_exact(sympy.sqrt(10)) > PI
     assert float((1 - PI) ** 2 / 2) == pytest.approx((1 - math.pi) ** 2 / 2)
     assert readable(PI / 10**9, 4) == "3.141...e-9"
+    assert readable(to_exact("1e-5000")) == "1e-5000" and decimal(to_sympy(PI), 4) == "3.141"
     assert abs((2 * to_sympy(PI)).evalf(50) - 2 * sympy.pi.evalf(50)) < 1e-48
     with pytest.raises(LimitError, match="zero"):
         sign(PI - PI)
