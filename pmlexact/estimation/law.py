@@ -11,7 +11,7 @@ from pmlexact.core.algebraic import Exact
 from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.rational import Rational, about, shown, whole_number
 from pmlexact.core.real import Computed, Real, rough, to_exact
-from pmlexact.estimation.binomial import binomial_tail
+from pmlexact.estimation.binomial import tail_weight
 from pmlexact.estimation.values import (
     BITS,
     Bounds,
@@ -106,6 +106,13 @@ class RandomEstimate:
 
         Values that thousands of digits cannot tell apart share a row, whose enclosure holds all.
         """
+        return [
+            Outcome(reduce(either, map(self._estimate, row)), self._mass(row)) for row in self._rows
+        ]
+
+    @cached_property
+    def _rows(self) -> list[list[int]]:
+        """The indices in ascending order of their estimates, with equal ones together."""
         balls = self._balls
 
         def order(first: int, second: int) -> int:
@@ -120,7 +127,7 @@ class RandomEstimate:
                 rows[-1].append(index)
             else:
                 rows.append([index])
-        return [Outcome(reduce(either, map(self._estimate, row)), self._mass(row)) for row in rows]
+        return rows
 
     def median(self, blocks: int) -> "Median":
         """The median of the estimates from an odd number of independent samples."""
@@ -142,11 +149,13 @@ class Median(RandomEstimate):
                 f"{about(work)} steps, past the limit of {about(MAX_MEDIAN_WORK)}. "
                 "Use fewer blocks or a smaller n"
             )
+        self._scale = block._scale**self.blocks
 
     @cached_property
     def _weights(self) -> list[Any]:
-        below = accumulate(outcome.probability for outcome in self._block.law)
-        tails = [binomial_tail(self.blocks, mass, self.blocks // 2 + 1) for mass in below]
+        block, most = self._block, self.blocks // 2 + 1
+        below = accumulate(sum(map(block._weights.__getitem__, row)) for row in block._rows)
+        tails = [tail_weight(self.blocks, weight, block._scale - weight, most) for weight in below]
         return [upper - lower for lower, upper in pairwise([0, *tails])]
 
     def _estimate(self, index: int) -> Real:

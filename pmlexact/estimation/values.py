@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any, NamedTuple
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
 from pmlexact.core.algebraic import Algebraic, Exact
 from pmlexact.core.errors import InputError, LimitError
@@ -13,6 +13,8 @@ from pmlexact.core.real import Computed, Real, readable, rough, sign, to_exact
 from pmlexact.estimation.logarithms import LogSum, from_nats, log_combination, logarithm
 
 BITS = 128  # the precision of a first comparison; exact arithmetic settles the rest
+
+Plain = int | fmpz | fmpq
 
 
 class Bounds(NamedTuple):
@@ -36,6 +38,7 @@ def compare(left: Real, right: Real) -> int | None:
     if left is right:
         return 0
     if isinstance(left, fmpq) and isinstance(right, fmpq):
+        left, right = fmpq(left), fmpq(right)  # much faster than `Rational`
         return (left > right) - (left < right)
     ours, theirs = rough(left, BITS), rough(right, BITS)
     if not ours.overlaps(theirs):
@@ -65,11 +68,11 @@ def farther_than(distance: Real, centre: Real) -> Callable[..., bool | None]:
 def combine(pairs: Iterable[tuple[Any, Any]]) -> Real:
     """The sum of factor * value: exact within one number field or one base of logarithms."""
     terms = list(pairs)
-    numbers = [number for pair in terms for number in pair if not isinstance(number, int | fmpq)]
+    numbers = [number for pair in terms for number in pair if not isinstance(number, Plain)]
     if all(isinstance(x, Algebraic) and x.field == numbers[0].field for x in numbers):
         return to_exact(sum((factor * value for factor, value in terms), fmpq(0)))
     if all(isinstance(x, LogSum) and x.base == numbers[0].base for x in numbers) and all(
-        isinstance(factor, int | fmpq) for factor, _ in terms
+        isinstance(factor, Plain) for factor, _ in terms
     ):
         return log_combination(terms, numbers[0].base)
     return Computed(lambda bits: sum((rough(c, bits) * rough(x, bits) for c, x in terms), arb(0)))

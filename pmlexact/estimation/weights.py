@@ -104,7 +104,7 @@ def weigh_profiles(
     unit = common_denominator(distribution)
     field = distribution.field
     bits = n * (unit.bit_length() if field is None else 64 * field.degree**2)
-    if (count + n * len(distribution.levels)) * bits > MAX_TOTAL_BITS:
+    if (count + n * len(distribution.levels) // 4) * bits > MAX_TOTAL_BITS:
         raise LimitError(
             f"the {count:,} profiles of {n} have exact probabilities of about {bits:,} bits each, "
             f"past the limit of {about(MAX_TOTAL_BITS)} in all. Lower n, or use fewer or shorter "

@@ -208,6 +208,14 @@ def test_median_law_equals_enumeration(parts, n, blocks):
     assert median.failure_probability(0).lower == 1 - expected[2]
 
 
+def test_median_under_an_algebraic_distribution():
+    share = 1 / sympy.sqrt(2)
+    block = Risk(Distribution([share, 1 - share]), 2, sml_plugin(SupportSize()))
+    miss = share**2 + (1 - share) ** 2
+    failure = block.median(3).failure_probability(0).upper
+    assert sympy.expand(sympy.S(failure) - miss**2 * (3 - 2 * miss)) == 0
+
+
 @pytest.mark.parametrize("size", [1, 2, 3, 4])
 @pytest.mark.parametrize("n", [1, 2, 5])
 @pytest.mark.parametrize("estimator", [singletons_squared, *LINEAR.values()])
