@@ -14,8 +14,13 @@ def certified(profile: Profile, claimed: Distribution, max_support: int | None =
 
     def objections() -> Iterator[str]:
         from pmlexact.atlas import verify_shipped
+        from pmlexact.proof.certificate import FalseCertificateError
 
-        solution = verify_shipped(profile, max_support)
+        try:
+            solution = verify_shipped(profile, max_support)
+        except FalseCertificateError as error:
+            yield f"the shipped certificate is rejected: {error}"
+            return
         if solution.status != "proven":
             yield "the certificate proves no optimum"
         if max_support is not None and claimed.support_size() > max_support:

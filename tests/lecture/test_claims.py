@@ -22,6 +22,7 @@ from pmlexact.lecture.claims import (
     unseen_symbols,
 )
 from pmlexact.lecture.evidence import Evidence, Finding
+from pmlexact.proof.certificate import FalseCertificateError
 
 SMALL = Settings(alphabet=3, up_to=4, sequences_to=4, enumerate_to=12, bounds_to=200, code_to=8)
 
@@ -94,6 +95,14 @@ def test_a_miscount_is_noticed(monkeypatch):
     true_census = census.census
     monkeypatch.setattr(census, "census", lambda n: (true_census(n)[0] + (n == 9), 0))
     assert check_claims("lemma-3", SMALL)[0].verdict == "fails"
+
+
+def test_a_rejected_certificate_fails_the_claim(monkeypatch):
+    def reject(profile, max_support):
+        raise FalseCertificateError("a subtree is missing")
+
+    monkeypatch.setattr("pmlexact.atlas.verify_shipped", reject)
+    assert check_claims("unseen-symbols")[0].verdict == "fails"
 
 
 def test_an_illustration_with_a_broken_check_fails(monkeypatch):
