@@ -1,14 +1,13 @@
 """`pmlexact prob`: the probability of a profile under a given distribution."""
 
 import click
-from flint import fmpq
 
 from pmlexact.cli import options
-from pmlexact.cli.output import emit_json, number_text, profile_heading, table
+from pmlexact.cli.output import emit_json, number_text, profile_heading, progress_bar, table
 from pmlexact.core.algebraic import Algebraic
 from pmlexact.core.errors import InputError
 from pmlexact.core.profile import Profile
-from pmlexact.core.real import Computed, number_json
+from pmlexact.core.real import Computed, decimal, number_json
 
 _LONGEST_PRINTED_BITS = 3000
 
@@ -28,13 +27,15 @@ def command(
 
     PROFILE is the counts, in any order: 2,1,1 or 3,2,1^5.
     """
-    from pmlexact.core.probability import probability_value
+    from pmlexact.core.probability import per_pattern, probability_value
 
     if dist is None and continuous is None:
         raise InputError("give the distribution with --dist, as in --dist 1/2,1/3,1/6")
     distribution = options.parse_distribution(dist or "", continuous)
-    probability = probability_value(profile, distribution)
-    of_pattern = probability * fmpq(1, profile.pattern_count)
+    with progress_bar() as progress:
+        probability = probability_value(profile, distribution, progress)
+        decimal(probability, digits)  # a computed number does its work on first use
+    of_pattern = per_pattern(profile, probability)
     if as_json:
         emit_json(
             {
