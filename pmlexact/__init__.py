@@ -19,12 +19,17 @@ if TYPE_CHECKING:
     from pmlexact.core.profile import Profile
     from pmlexact.core.real import decimal
     from pmlexact.core.solution import Solution
+    from pmlexact.proof.attempt import prove
+    from pmlexact.proof.certificate import Certificate, FalseCertificateError
+    from pmlexact.proof.verifier import verify
     from pmlexact.solve import pml
 
 __version__ = "0.1.0"
 __all__ = [
     "Algebraic",
+    "Certificate",
     "Distribution",
+    "FalseCertificateError",
     "InputError",
     "LimitError",
     "Profile",
@@ -38,10 +43,12 @@ __all__ = [
     "profile_polynomial",
     "profile_probability",
     "profiles",
+    "prove",
     "read_counts",
     "read_fingerprint",
     "read_sample",
     "sequence_probability",
+    "verify",
 ]
 
 # Names load on first use, so that a small command starts without sympy or numba.
@@ -61,6 +68,9 @@ _MODULES = {
     "core.profile": ["Profile"],
     "core.real": ["decimal"],
     "core.solution": ["Solution"],
+    "proof.attempt": ["prove"],
+    "proof.certificate": ["Certificate", "FalseCertificateError"],
+    "proof.verifier": ["verify"],
     "solve": ["pml"],
 }
 

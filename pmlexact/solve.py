@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from pmlexact import atlas
 from pmlexact.core.probability import probability_value
 from pmlexact.core.profile import Profile, as_profile, check_max_support
 from pmlexact.core.progress import Progress
@@ -20,7 +21,8 @@ def pml(
 ) -> Solution:
     """The distribution that makes the profile likeliest, on at most `max_support` symbols if given.
 
-    Beyond the atlas it tries a short proof, or with `time_limit` one that may take all that time.
+    The atlas answers at once; beyond it, this tries a short proof. With `time_limit`, a proof may
+    take all that time, also for a case that the atlas leaves unproved.
     At the limit (60 seconds by default) it returns its best so far, and `stopped` says so.
 
     >>> pml(Profile.from_sample("abac")).distribution
@@ -29,20 +31,38 @@ def pml(
     deadline = deadline_after(time_limit, DEFAULT_TIME_LIMIT)
     profile = as_profile(profile)
     max_support = check_max_support(profile, max_support)
-    known = certain_solution(profile, max_support)
-    if known and known.status == "proven":
-        return known
+    solution = certain_solution(profile, max_support) or atlas.lookup(profile, max_support)
+    if solution and solution.status == "proven":
+        return solution
+    bounds = [known.upper_bound for known in (solution, atlas.lookup(profile)) if known]
+    if solution is None or time_limit is not None:
+        solution = _search(profile, max_support, solution, deadline, time_limit is None, progress)
+    if solution.status == "proven":
+        return solution
+    return replace(solution, upper_bound=min([solution.upper_bound, *bounds], key=float))
 
+
+def _search(
+    profile: Profile,
+    max_support: int | None,
+    start: Solution | None,
+    deadline: float,
+    quick: bool,
+    progress: Progress | None,
+) -> Solution:
     from pmlexact import optimize  # loads numba
 
-    distribution, stopped = optimize.best_known(profile, max_support, deadline, progress)
+    if start is None:
+        distribution, stopped = optimize.best_known(profile, max_support, deadline, progress)
+    else:
+        distribution, stopped = start.distribution, None
     solution = None
     if stopped is None and limits.is_provable(profile):
         goal = goal_for(profile, max_support, distribution, deadline)
         if limits.is_provable(profile, None if goal.among_all else max_support):
             from pmlexact.proof.prover import certify
 
-            solution = certify(goal, deadline, quick=time_limit is None, progress=progress)
+            solution = certify(goal, deadline, quick=quick, progress=progress)
     if solution is not None and solution.status == "proven":
         return solution
     bound = optimize.upper_bound(profile)

@@ -43,6 +43,12 @@ time_limit_option = click.option(
     callback=_refuse_nan,
     help="Stop after this long and give the best result so far.",
 )
+jobs_option = click.option(
+    "--jobs",
+    type=click.IntRange(min=1),
+    metavar="J",
+    help="Use this many processes; one for each core by default.",
+)
 digits_option = click.option(
     "--digits",
     type=click.IntRange(1, MAX_DIGITS),

@@ -2,7 +2,10 @@
 
 import os
 import shutil
+import tempfile
 from pathlib import Path
+
+from pmlexact.core.errors import InputError
 
 
 def atomic_write(path: str | os.PathLike[str], data: bytes | str) -> None:
@@ -29,3 +32,14 @@ def atomic_write(path: str | os.PathLike[str], data: bytes | str) -> None:
     finally:
         if scratch.exists():
             scratch.unlink()
+
+
+def check_writable(path: Path) -> None:
+    """Refuse a file that `atomic_write` could not replace, before time goes into its content."""
+    if path.is_dir() or (path.exists() and not os.access(path, os.W_OK)):
+        raise InputError(f"cannot write {path}: it is not a writable file")
+    if path.is_file() or not path.exists():
+        try:
+            tempfile.TemporaryFile(dir=path.resolve().parent).close()
+        except OSError as error:
+            raise InputError(f"cannot write {path}: {error.strerror}") from None

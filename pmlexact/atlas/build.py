@@ -1,0 +1,169 @@
+"""Builds an atlas, one profile a task. Each finished profile is saved until the build is over."""
+
+import json
+import math
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from pmlexact.atlas import workers
+from pmlexact.atlas.archive import (
+    FILE_NAME,
+    Atlas,
+    Records,
+    profiles_up_to,
+    write_atlas,
+)
+from pmlexact.atlas.records import Record, settles, supports
+from pmlexact.atlas.replay import verify_case
+from pmlexact.core.errors import InputError
+from pmlexact.core.files import atomic_write, check_writable
+from pmlexact.core.profile import Profile
+from pmlexact.core.progress import Progress
+from pmlexact.core.solution import Solution
+from pmlexact.proof.attempt import prove
+from pmlexact.proof.certificate import FalseCertificateError
+
+SAVED_FOLDER = ".unfinished"
+
+
+@dataclass(frozen=True)
+class Task:
+    """Neither `saved` nor `previous` is believed until it is replayed."""
+
+    profile: Profile
+    time_limit: float
+    saved: Records
+    """From an interrupted build, which had `saved_limit` seconds for each case."""
+    saved_limit: float
+    previous: Records
+    """From the atlas that is to be replaced."""
+    reuse: bool
+
+
+class Finished(NamedTuple):
+    profile: Profile
+    records: Records
+    searches: int
+
+
+def build(
+    folder: Path,
+    up_to: int,
+    time_limit: float,
+    *,
+    reuse: bool = False,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    progress: Progress | None = None,
+) -> int:
+    """Write the atlas of n <= `up_to` in the folder. Returns the number of searches it took.
+
+    A case that comes out worse than in the folder's present atlas keeps its old certificate.
+    """
+    previous = Atlas(folder) if (folder / FILE_NAME).exists() else None
+    if previous and previous.up_to > up_to:
+        raise InputError(
+            f"{previous.path} goes up to n = {previous.up_to}, and would be replaced by a smaller "
+            "atlas; build in another folder, or delete that file"
+        )
+    saved = folder / SAVED_FOLDER
+    folder.mkdir(parents=True, exist_ok=True)
+    check_writable(folder / FILE_NAME)
+    saved.mkdir(exist_ok=True)
+    tasks = [
+        Task(p, time_limit, *_load(saved, p), previous.records(p) if previous else {}, reuse)
+        for p in reversed(profiles_up_to(up_to))  # long ones first, so that cores end together
+    ]
+    report = progress or (lambda *_: None)
+    if scheduler is None:
+        report("compiling", 0, None)
+        _compile()
+        results = workers.on_cores(solve_profile, tasks, jobs)
+    else:
+        results = workers.on_cluster(solve_profile, tasks, scheduler)
+    records, searches = {}, 0
+    with closing(results):
+        for finished in results:
+            if finished.searches:
+                _save(saved, finished, time_limit)
+            records[finished.profile] = finished.records
+            searches += finished.searches
+            report("building, profiles", len(records), len(tasks))
+    write_atlas(folder, up_to, records)
+    for profile in records:
+        _saved_path(saved, profile).unlink(missing_ok=True)
+    with suppress(OSError):  # it may hold the work of a larger build
+        saved.rmdir()
+    return searches
+
+
+def solve_profile(task: Task) -> Finished:
+    unrestricted, searches = _solve_case(task, None)
+    records: Records = {None: Record.of(unrestricted)}
+    for limit in supports(task.profile):
+        if not settles(unrestricted, limit):
+            solution, more = _solve_case(task, limit)
+            records[limit], searches = Record.of(solution), searches + more
+    return Finished(task.profile, records, searches)
+
+
+def _solve_case(task: Task, limit: int | None) -> tuple[Solution, int]:
+    """The best solution to be had, and the number of searches made for it."""
+
+    def replayed(records: Records) -> Solution | None:
+        if limit in records:
+            with suppress(FalseCertificateError, InputError):
+                solution = verify_case(records[limit].certificate, task.profile, limit)
+                stopped = None if solution.status == "proven" else records[limit].entry["stopped"]
+                return replace(solution, stopped=stopped)
+        return None
+
+    saved = replayed(task.saved)
+    if saved and (saved.status == "proven" or task.saved_limit >= task.time_limit):
+        return saved, 0
+    previous = replayed(task.previous) if task.reuse else None
+    if previous and previous.status == "proven":
+        return previous, 0
+    _compile()
+    fresh = prove(task.profile, limit, task.time_limit)
+    if fresh.status == "proven":
+        return fresh, 1
+    known = filter(None, [fresh, saved, previous if task.reuse else replayed(task.previous)])
+    return min(known, key=_gap), 1
+
+
+def _gap(solution: Solution) -> float:
+    if solution.status == "proven":
+        return -math.inf
+    return float(solution.upper_bound) - float(solution.value)
+
+
+@cache
+def _compile() -> None:
+    """Compile the search and the kernel, so that no case spends its time limit on that."""
+    prove(Profile.parse("4,2,1"))
+
+
+def _saved_path(saved: Path, profile: Profile) -> Path:
+    return saved / f"{profile}.json"
+
+
+def _save(saved: Path, finished: Finished, time_limit: float) -> None:
+    cases = [
+        [limit, record.entry["stopped"], record.certificate.decode()]
+        for limit, record in finished.records.items()
+    ]
+    atomic_write(_saved_path(saved, finished.profile), json.dumps([time_limit, cases]))
+
+
+def _load(saved: Path, profile: Profile) -> tuple[Records, float]:
+    """A file that is missing or damaged only means that the work is done again."""
+    try:
+        time_limit, cases = json.loads(_saved_path(saved, profile).read_bytes())
+        records = {k: Record({"stopped": str(why)}, text.encode()) for k, why, text in cases}
+        return records, float(time_limit)
+    except (FileNotFoundError, ValueError, TypeError, AttributeError):
+        return {}, 0.0

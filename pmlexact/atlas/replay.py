@@ -1,0 +1,63 @@
+"""Replays the atlas, and checks each entry against what its certificate proves."""
+
+from dataclasses import replace
+
+from pmlexact.atlas.archive import Atlas, shipped
+from pmlexact.atlas.records import LARGEST_SUPPORT, Record, case_name
+from pmlexact.core.errors import InputError
+from pmlexact.core.profile import Profile, as_profile, check_max_support
+from pmlexact.core.progress import Progress
+from pmlexact.core.solution import Solution
+from pmlexact.proof.certificate import FalseCertificateError
+from pmlexact.proof.verifier import verify
+
+
+def verify_shipped(
+    profile: Profile,
+    max_support: int | None = None,
+    progress: Progress | None = None,
+    atlas: Atlas | None = None,
+) -> Solution:
+    """The solution that the shipped certificate establishes, once it is replayed.
+
+    Raises `FalseCertificateError` if the certificate is false or the atlas's entry differs from it,
+    and `InputError` for a case beyond the atlas.
+    """
+    profile, atlas = as_profile(profile), atlas or shipped()
+    max_support = check_max_support(profile, max_support)
+    if profile.n <= atlas.up_to and (record := atlas.record(profile, max_support)):
+        return replay(record, profile, max_support, progress)
+    solution, unrestricted = atlas.lookup(profile, max_support), None
+    if solution is not None and max_support is not None:
+        unrestricted = atlas.record(profile, None)
+    if solution is None or solution.certificate is None or unrestricted is None:
+        raise InputError(
+            f"{case_name(profile, max_support)} is not in the atlas, which covers n <= "
+            f"{atlas.up_to}, and limits on the support up to {LARGEST_SUPPORT} or that the optimum "
+            "fits; `prove` can write a certificate"
+        )
+    entry = unrestricted.entry | {"unique": solution.unique}
+    return replay(Record(entry, solution.certificate), profile, max_support, progress)
+
+
+def verify_case(
+    certificate: bytes, profile: Profile, max_support: int | None, progress: Progress | None = None
+) -> Solution:
+    """As `verify`, for a certificate that must be about this case."""
+    solution = verify(certificate, progress)
+    if (solution.profile, solution.max_support) != (profile, max_support):
+        other = case_name(solution.profile, solution.max_support)
+        raise FalseCertificateError(f"the certificate is about {other}")
+    return solution
+
+
+def replay(
+    record: Record, profile: Profile, max_support: int | None, progress: Progress | None = None
+) -> Solution:
+    """Every number of the entry, minimal polynomials included, is derived again."""
+    solution = verify_case(record.certificate, profile, max_support, progress)
+    if solution.status != "proven":
+        solution = replace(solution, stopped=record.entry.get("stopped"))
+    if Record.of(solution).entry != record.entry:
+        raise FalseCertificateError("the atlas's entry differs from what its certificate proves")
+    return solution
