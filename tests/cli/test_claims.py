@@ -3,6 +3,7 @@ import re
 
 import pytest
 
+from pmlexact import pml, profiles
 from pmlexact.lecture import CLAIM_IDS, Settings
 from pmlexact.lecture.claims import median_trick
 from tests.cli.running import refusal, run, run_json
@@ -40,7 +41,13 @@ def test_all_thirteen_verdicts(default_run):
     assert {name: claim["verdict"] for name, claim in claims.items()} == expected
     assert len(claims) == 13
     assert all(claim["statement"] and ranges(claim) for claim in claims.values())
-    assert "proven for all" in claims["sml-suboptimal"]["evidence"]["observations"][0]
+
+
+def test_the_risk_curves_say_which_pmls_are_unproved(default_run):
+    claims, _ = default_run
+    unproved = sum(pml(p, 6).status != "proven" for n in range(1, 15) for p in profiles(n, 6))
+    said = claims["sml-suboptimal"]["evidence"]["observations"][0]
+    assert (f"only best known for {unproved} of" if unproved else "proven for all") in said
 
 
 def test_the_default_ranges_and_the_witness(default_run):

@@ -10,7 +10,7 @@ import click
 from pmlexact.cli import options
 from pmlexact.cli.output import emit_json, progress_bar, table
 from pmlexact.core.errors import InputError
-from pmlexact.core.files import atomic_write
+from pmlexact.core.files import atomic_write, check_writable
 
 if TYPE_CHECKING:
     from pmlexact.lecture.evidence import Finding
@@ -69,6 +69,7 @@ def command(
         settings = Settings(**chosen, progress=progress)
         if report is not None:
             report.mkdir(parents=True, exist_ok=True)
+            check_writable(report / "index.html")
         findings = check_claims(ids or CLAIM_IDS, settings)
     if report is not None:
         atomic_write(report / "index.html", render_report(findings))

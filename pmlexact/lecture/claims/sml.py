@@ -57,7 +57,7 @@ def _calculus(symbols: int, maximiser: Maximiser) -> Iterator[str]:
 def _better_points(size: int, largest: int, maximiser: Maximiser) -> Iterator[str]:
     # Pairing larger counts with larger atoms is best, so sorted points stand for all orders.
     points: list[Any] = grid(size, DENOMINATOR)
-    rivals = [(p, [*map(fmpq, p.probabilities), *[0] * size]) for p in points]
+    rivals: list[Any] = [(p, [*map(fmpq, p.probabilities), *[0] * size]) for p in points]
     for n in range(1, largest + 1):
         for profile in profiles(n, size):
             counts = profile.counts
