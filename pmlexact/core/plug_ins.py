@@ -1,5 +1,6 @@
 """What a solution estimates, beside what the empirical distribution does."""
 
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from pmlexact.core import properties
@@ -13,8 +14,16 @@ class PlugIn(NamedTuple):
 
     label: str
     description: dict[str, Any]
-    pml: Real | float
-    sml: Real | float
+    function: Callable[[Distribution], Real | float]
+    solution: Solution
+
+    @property
+    def pml(self) -> Real | float:
+        return self.function(self.solution.distribution)
+
+    @property
+    def sml(self) -> Real | float:
+        return self.function(Distribution.empirical(self.solution.profile))
 
     def to_json(self, digits: int) -> dict[str, Any]:
         values = {"pml": number_json(self.pml, digits), "sml": number_json(self.sml, digits)}
@@ -23,13 +32,14 @@ class PlugIn(NamedTuple):
 
 def plug_ins(solution: Solution, base: str = "2") -> list[PlugIn]:
     profile, pml = solution.profile, solution.distribution
-    sml = Distribution.empirical(profile)
     unit, draws = properties.unit_name(base), 2 * profile.n
     alphabet = solution.max_support or max(pml.atom_count, profile.symbols)
 
     def row(label: str, name: str, *arguments: Any, **description: Any) -> PlugIn:
-        values = (getattr(properties, name)(each, *arguments) for each in (pml, sml))
-        return PlugIn(label, {"name": name, **description}, *values)
+        function = getattr(properties, name)
+        return PlugIn(
+            label, {"name": name, **description}, lambda each: function(each, *arguments), solution
+        )
 
     return [
         row(f"Shannon entropy ({unit})", "entropy", base, unit=unit),

@@ -12,7 +12,7 @@ from pmlexact.testing.assertions import (
 from pmlexact.testing.grading import grade, grade_evaluator
 from pmlexact.testing.programs import Command, Function
 from pmlexact.testing.report import Report
-from pmlexact.testing.vectors import vectors, vectors_csv, vectors_schema
+from pmlexact.testing.vector_files import vectors, vectors_csv, vectors_schema
 
 __all__ = [
     "Command",

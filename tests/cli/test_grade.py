@@ -33,9 +33,9 @@ def rounded_answers(document):
 
 @pytest.mark.parametrize("limits", [[], [f"--max-support={k}" for k in (2, 6)]], ids=["all", "k"])
 def test_the_vectors_pass_as_they_are_and_with_five_digits(limits):
-    text = run("vectors", "--up-to", 14, *limits).stdout
+    text = run("vectors", "--up-to", 14, "--best-known", *limits).stdout
     document = json.loads(text)
-    assert document["count"] == (63 + 386 if limits else 507)
+    assert document["count"] == (63 + 387 if limits else 507)
     for answers in (text, "\n".join(rounded_answers(document))):
         report = run_json("grade", "-", stdin=answers)
         assert (report["passed"], report["failed"]) == (document["count"], 0)
@@ -104,7 +104,7 @@ def test_an_unreadable_file_is_refused(text, message):
         ("vectors --kind risks --max-support 3", "applies to solutions"),
         ("vectors --seed 3", "needs --random"),
         ("vectors --json --format csv", "does not go with"),
-        ("vectors -o no/such/folder.json", "no folder"),
+        ("vectors -o no/such/folder.json", "cannot write"),
     ],
 )
 def test_unusable_arguments_are_refused(arguments, message):

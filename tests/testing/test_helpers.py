@@ -19,7 +19,7 @@ from pmlexact.testing import (
     vectors,
 )
 from pmlexact.testing.strategies import distributions, profiles
-from pmlexact.testing.vectors import KINDS
+from pmlexact.testing.vector_files import KINDS
 from tests.cli.running import run
 from tests.testing.implementations import documented
 
@@ -85,7 +85,7 @@ def test_the_python_and_octave_adapters_agree(tmp_path):
 
 
 def test_octave_answers_from_the_vectors_pass(tmp_path):
-    run("vectors", "-o", tmp_path / "vectors.json")
+    run("vectors", "--best-known", "-o", tmp_path / "vectors.json")
     octave(documented("vectors.md", "```matlab"), tmp_path)
     report = grade(tmp_path / "answers.jsonl")
     assert (report.passed, report.failed) == (507, 0)

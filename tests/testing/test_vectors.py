@@ -18,7 +18,7 @@ from pmlexact.cli.commands import grade as grade_command
 from pmlexact.cli.commands import vectors as vectors_command
 from pmlexact.testing import grade, vectors, vectors_csv, vectors_schema
 from pmlexact.testing.evaluators import QUANTITIES
-from pmlexact.testing.vectors import KINDS
+from pmlexact.testing.vector_files import KINDS
 from tests import oracle
 
 STORED = Path(__file__).with_name("vectors-1.json")
@@ -27,7 +27,7 @@ VALIDATOR = jsonschema.Draft202012Validator(json.loads(vectors_schema()))
 
 @cache
 def default(kind):
-    return vectors(kind)
+    return vectors(kind, best_known=True)
 
 
 def by_id(kind):

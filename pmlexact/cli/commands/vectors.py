@@ -8,7 +8,7 @@ import click
 from pmlexact.cli import options
 from pmlexact.cli.output import counted, progress_bar
 from pmlexact.core.errors import InputError
-from pmlexact.core.files import atomic_write
+from pmlexact.core.files import atomic_write, check_writable
 
 KINDS = ["solutions", "probabilities", "polynomials", "partitions", "risks"]
 
@@ -41,7 +41,7 @@ KINDS = ["solutions", "probabilities", "polynomials", "partitions", "risks"]
 @click.option(
     "-o",
     "--output",
-    type=click.Path(dir_okay=False, writable=True, path_type=Path),
+    type=click.Path(path_type=Path),
     help="Write to this file, not to standard output.",
 )
 @options.json_option
@@ -64,8 +64,8 @@ def command(
         raise InputError(f"--format csv does not go with {'--json' if as_json else '--schema'}")
     if seed is not None and random is None:
         raise InputError("--seed needs --random COUNT")
-    if output and not output.parent.is_dir():
-        raise InputError(f"cannot write {output}: there is no folder {output.parent}")
+    if output:
+        check_writable(output)
     if form is None and not as_json and output and output.suffix.lower() == ".csv":
         form = "csv"
     if schema:
