@@ -59,7 +59,8 @@ class AnswerResult(Result):
         label = "optimum" if self.optimum.status == "proven" else "known"
         lines = [(label, f"{best}; probability {decimal(self.optimum.value, 10)}")]
         if score:
-            note = f" (renormalised from a sum of {score.total!r})" * score.renormalised
+            total = "within 1e-15 of 1" if score.total == 1 else f"of {score.total!r}"
+            note = f" (renormalised from a sum {total})" * score.renormalised
             supports = f"support {score.support} against {best.support_size()}"
             lines.insert(0, ("answer", score.answer + note))
             lines.append(("distance", f"sorted L1 {score.sorted_l1:.4g}; {supports}"))
