@@ -31,7 +31,7 @@ def pml(
     deadline = deadline_after(time_limit, DEFAULT_TIME_LIMIT)
     profile = as_profile(profile)
     max_support = check_max_support(profile, max_support)
-    solution = certain_solution(profile, max_support) or atlas.lookup(profile, max_support)
+    solution = atlas.lookup(profile, max_support) or certain_solution(profile, max_support)
     if solution and solution.status == "proven":
         return solution
     bounds = [known.upper_bound for known in (solution, atlas.lookup(profile)) if known]

@@ -47,7 +47,11 @@ class Atlas:
             return None
         if (profile, max_support) not in self._solutions:
             record = self.record(profile, max_support)
-            self._solutions[profile, max_support] = record and record.solution(profile, max_support)
+            try:
+                stored = record.solution(profile, max_support) if record else None
+            except KeyError as error:
+                raise InputError(f"{self.path} is damaged: an entry lacks {error}") from None
+            self._solutions[profile, max_support] = stored
         solution = self._solutions[profile, max_support]
         if solution is None and max_support is not None:
             unrestricted = self.lookup(profile)
@@ -58,7 +62,7 @@ class Atlas:
     def record(self, profile: Profile, max_support: int | None) -> Record | None:
         """None unless the case has a certificate of its own."""
         entry, certificate = _member_names(profile, max_support)
-        if entry not in self._names:
+        if entry not in self._names or max_support not in (None, *supports(profile)):
             return None
         return Record(self._object(entry), self._read(certificate))
 

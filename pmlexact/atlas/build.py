@@ -63,12 +63,7 @@ def build(
 
     A case that comes out worse than in the folder's present atlas keeps its old certificate.
     """
-    previous = Atlas(folder) if (folder / FILE_NAME).exists() else None
-    if previous and previous.up_to > up_to:
-        raise InputError(
-            f"{previous.path} goes up to n = {previous.up_to}, and would be replaced by a smaller "
-            "atlas; build in another folder, or delete that file"
-        )
+    previous = _replaceable(folder, up_to)
     saved = folder / SAVED_FOLDER
     folder.mkdir(parents=True, exist_ok=True)
     check_writable(folder / FILE_NAME)
@@ -92,12 +87,23 @@ def build(
             records[finished.profile] = finished.records
             searches += finished.searches
             report("building, profiles", len(records), len(tasks))
+    _replaceable(folder, up_to)  # another build may have ended meanwhile
     write_atlas(folder, up_to, records)
     for profile in records:
         _saved_path(saved, profile).unlink(missing_ok=True)
     with suppress(OSError):  # it may hold the work of a larger build
         saved.rmdir()
     return searches
+
+
+def _replaceable(folder: Path, up_to: int) -> Atlas | None:
+    previous = Atlas(folder) if (folder / FILE_NAME).exists() else None
+    if previous and previous.up_to > up_to:
+        raise InputError(
+            f"{previous.path} goes up to n = {previous.up_to}, and would be replaced by a smaller "
+            "atlas; build in another folder, or delete that file"
+        )
+    return previous
 
 
 def solve_profile(task: Task) -> Finished:
@@ -117,28 +123,30 @@ def _solve_case(task: Task, limit: int | None) -> tuple[Solution, int]:
         if limit in records:
             with suppress(FalseCertificateError, InputError):
                 solution = verify_case(records[limit].certificate, task.profile, limit)
-                stopped = None if solution.status == "proven" else records[limit].entry["stopped"]
+                stopped = None if _is_proven(solution) else records[limit].entry["stopped"]
                 return replace(solution, stopped=stopped)
         return None
 
     saved = replayed(task.saved)
-    if saved and (saved.status == "proven" or task.saved_limit >= task.time_limit):
-        return saved, 0
     previous = replayed(task.previous) if task.reuse else None
-    if previous and previous.status == "proven":
-        return previous, 0
-    _compile()
-    fresh = prove(task.profile, limit, task.time_limit)
-    if fresh.status == "proven":
-        return fresh, 1
-    known = filter(None, [fresh, saved, previous if task.reuse else replayed(task.previous)])
-    return min(known, key=_gap), 1
+    known = [solution for solution in (saved, previous) if solution]
+    tried = saved is not None and task.saved_limit >= task.time_limit
+    searches = int(not tried and not any(map(_is_proven, known)))
+    if searches:
+        _compile()
+        known.insert(0, prove(task.profile, limit, task.time_limit))
+    if not (task.reuse or any(map(_is_proven, known))) and (previous := replayed(task.previous)):
+        known.append(previous)
+    return min(known, key=_gap), searches
+
+
+def _is_proven(solution: Solution) -> bool:
+    return solution.status == "proven"
 
 
 def _gap(solution: Solution) -> float:
-    if solution.status == "proven":
-        return -math.inf
-    return float(solution.upper_bound) - float(solution.value)
+    gap = float(solution.upper_bound) - float(solution.value)
+    return -math.inf if _is_proven(solution) else gap
 
 
 @cache

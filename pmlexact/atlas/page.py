@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import groupby
 
 from pmlexact.atlas.archive import Atlas, profiles_up_to
-from pmlexact.atlas.records import LARGEST_SUPPORT, case_name
+from pmlexact.atlas.records import LARGEST_SUPPORT, bound_text, case_name
 from pmlexact.core.real import Real, decimal, readable
 from pmlexact.core.solution import Solution
 
@@ -30,8 +30,7 @@ exactly, and `--max-support K` the optimum on at most K symbols.
 def stored_solutions(atlas: Atlas) -> Iterator[Solution]:
     """Each case that has a certificate of its own."""
     for profile in profiles_up_to(atlas.up_to):
-        for limit, record in atlas.records(profile).items():
-            yield record.solution(profile, limit)
+        yield from filter(None, (atlas.lookup(profile, limit) for limit in atlas.records(profile)))
 
 
 def page(atlas: Atlas) -> str:
@@ -49,7 +48,7 @@ def page(atlas: Atlas) -> str:
     if unproved := [each for each in unrestricted + restricted if each.status != "proven"]:
         lines += _section("Not proved", "case", "best known distribution", "probability", "bound")
         lines += [
-            _row(_name(each), _shape(each), _number(each.value), _number(each.upper_bound))
+            _row(_name(each), _shape(each), _number(each.value), bound_text(each))
             for each in unproved
         ]
     for n, group in groupby(unrestricted, lambda each: each.profile.n):

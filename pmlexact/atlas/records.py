@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pmlexact.core.profile import Profile
-from pmlexact.core.real import Computed
+from pmlexact.core.real import Computed, decimal, readable, to_exact
 from pmlexact.core.solution import Solution
 from pmlexact.core.storage import dump_distribution, dump_number, load_distribution, load_number
 from pmlexact.proof.certificate import Certificate
@@ -80,3 +80,9 @@ def supports(profile: Profile) -> range:
 
 def case_name(profile: Profile, max_support: int | None) -> str:
     return str(profile) if max_support is None else f"{profile} on at most {max_support}"
+
+
+def bound_text(solution: Solution) -> str:
+    """A decimal only if it is the whole bound, since a cut one would claim more than is proved."""
+    text = decimal(solution.upper_bound)
+    return text if to_exact(text) == solution.upper_bound else readable(solution.upper_bound)

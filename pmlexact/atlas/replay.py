@@ -27,17 +27,14 @@ def verify_shipped(
     max_support = check_max_support(profile, max_support)
     if profile.n <= atlas.up_to and (record := atlas.record(profile, max_support)):
         return replay(record, profile, max_support, progress)
-    solution, unrestricted = atlas.lookup(profile, max_support), None
-    if solution is not None and max_support is not None:
-        unrestricted = atlas.record(profile, None)
-    if solution is None or solution.certificate is None or unrestricted is None:
+    solution = atlas.lookup(profile, max_support)
+    if solution is None:
         raise InputError(
-            f"{case_name(profile, max_support)} is not in the atlas, which covers n <= "
-            f"{atlas.up_to}, and limits on the support up to {LARGEST_SUPPORT} or that the optimum "
-            "fits; `prove` can write a certificate"
+            f"this case is not in the atlas, which covers n <= {atlas.up_to}, and limits on the "
+            f"support up to {LARGEST_SUPPORT} or that the optimum fits; `prove` can write a "
+            "certificate"
         )
-    entry = unrestricted.entry | {"unique": solution.unique}
-    return replay(Record(entry, solution.certificate), profile, max_support, progress)
+    return replay(Record.of(solution), profile, max_support, progress)  # narrowed to the limit
 
 
 def verify_case(

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
 from pmlexact.atlas.archive import Atlas, profiles_up_to
-from pmlexact.atlas.records import case_name, settles, supports
+from pmlexact.atlas.records import bound_text, case_name, settles, supports
 from pmlexact.atlas.replay import verify_shipped
 from pmlexact.atlas.workers import on_cores
 from pmlexact.core.errors import InputError
@@ -75,10 +75,7 @@ def _collected(
 
 
 def _of_file(path: str, progress: Progress | None = None) -> Verdict:
-    try:
-        return _judged(path, partial(verify, path, progress))[0]
-    except InputError as error:
-        raise type(error)(f"{path}: {error}") from None
+    return _judged(path, partial(verify, path, progress))[0]
 
 
 def _of_profile(folder: Path, profile: Profile) -> tuple[Profile, list[Verdict]]:
@@ -104,6 +101,8 @@ def _judged(name: str, replay: Callable[[], Solution]) -> tuple[Verdict, Solutio
         solution = replay()
     except FalseCertificateError as error:
         return Verdict(name, "rejected", str(error), {}), None
+    except InputError as error:
+        raise type(error)(f"{name}: {error}") from None
     claim = {
         "profile": list(solution.profile.counts),
         "max_support": solution.max_support,
@@ -119,7 +118,7 @@ def _statement(solution: Solution) -> str:
     if solution.status != "proven":
         return (
             f"no distribution{within} gives {solution.profile} a probability above "
-            f"{readable(solution.upper_bound)}; {distribution} gives {readable(value)}"
+            f"{bound_text(solution)}; {distribution} gives {readable(value)}"
         )
     article = "the unique" if solution.unique else "a"
     return (
