@@ -90,10 +90,11 @@ def _has_root(irreducible: fmpz_poly, low: fmpq, high: fmpq) -> bool:
     return low < high and roots.count_roots(irreducible, (low, high)) > 0
 
 
-def scaled(number: Algebraic, factor: fmpq) -> Algebraic:
-    """A non-zero rational multiple of the number, whose minimal polynomial comes for free."""
-    result = Algebraic(number.field, number.numerator * factor, number.denominator)
-    stretched = fmpq_poly(number.polynomial)(fmpq_poly([0, 1 / fmpq(factor)]))
+def scaled(number: Algebraic, factor: fmpq | int, shift: fmpq | int = 0) -> Algebraic:
+    """factor * number + shift, for a non-zero factor. Its minimal polynomial comes for free."""
+    numerator = number.numerator * factor + number.denominator * shift
+    result = Algebraic(number.field, numerator, number.denominator)
+    stretched = fmpq_poly(number.polynomial)(fmpq_poly([-shift, 1]) / fmpq(factor))
     result.polynomial = roots.primitive(stretched.numer())
     return result
 

@@ -3,8 +3,12 @@
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+from flint import fmpq
+
 from pmlexact.core import properties
+from pmlexact.core.algebraic import Algebraic
 from pmlexact.core.distribution import Distribution
+from pmlexact.core.minimal import scaled
 from pmlexact.core.real import Real, number_json
 from pmlexact.core.solution import Solution
 
@@ -26,8 +30,22 @@ class PlugIn(NamedTuple):
         return self.function(Distribution.empirical(self.solution.profile))
 
     def to_json(self, digits: int) -> dict[str, Any]:
-        values = {"pml": number_json(self.pml, digits), "sml": number_json(self.sml, digits)}
+        pml = _from_one_level(self.pml, self.solution.distribution)
+        values = {"pml": number_json(pml, digits), "sml": number_json(self.sml, digits)}
         return self.description | values
+
+
+def _from_one_level(value: Real | float, distribution: Distribution) -> Real | float:
+    """An L1 distance is often twice one level's mass, up to sign and a rational shift.
+
+    Its minimal polynomial then follows from that level's, and need not take seconds to find.
+    """
+    if isinstance(value, Algebraic):
+        for p, count in [*distribution.levels, (distribution.continuous_mass, 1)]:
+            for factor in (2 * count, -2 * count):
+                if isinstance(p, Algebraic) and isinstance(shift := value - p * factor, fmpq):
+                    return scaled(p, factor, shift)
+    return value
 
 
 def plug_ins(solution: Solution, base: str = "2") -> list[PlugIn]:

@@ -13,6 +13,8 @@ from pmlexact import Certificate, Distribution, InputError, Profile, atlas, pml,
 from pmlexact.atlas.archive import SHIPPED, Atlas, profiles_up_to, shipped
 from pmlexact.atlas.page import page
 from pmlexact.atlas.records import Record
+from pmlexact.core.plug_ins import plug_ins
+from pmlexact.core.real import number_json
 from tests import oracle
 from tests.atlas.samples import ABAC, gap, write_sample
 
@@ -86,6 +88,15 @@ def test_an_answer_needs_no_heavy_module():
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     heavy = {"numba", "numpy", "sympy", "pmlexact.optimize", "pmlexact.proof.search"}
     assert "pmlexact.atlas" in loaded and not heavy.intersection(loaded)
+
+
+def test_plug_ins_that_reuse_a_stored_polynomial_get_the_right_one():
+    solutions = [atlas.lookup(profile) for profile in PROFILES if profile.n <= 11]
+    irrational = [solution for solution in solutions if solution.distribution.field]
+    assert len(irrational) > 20
+    for solution in irrational:
+        distance = plug_ins(solution)[-1]
+        assert distance.to_json(20)["pml"] == number_json(distance.pml, 20)
 
 
 def test_the_unrestricted_optimum_caps_a_class_beyond_the_atlas():
