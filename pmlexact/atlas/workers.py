@@ -75,6 +75,7 @@ def on_cluster(
     except ImportError:
         raise InputError("a cluster needs Dask: pip install 'pmlexact[cluster]'") from None
     try:
+        distributed.comm.get_address_host_port(scheduler)  # a client fails slowly on a bad one
         client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from None

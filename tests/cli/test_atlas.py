@@ -163,3 +163,5 @@ def test_a_scheduler_that_is_not_there(tmp_path, monkeypatch):
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
         message = refusal("atlas", "build", "--up-to", 2, "-o", tmp_path, "--scheduler", address)
     assert "cannot reach a Dask scheduler" in message
+    message = refusal("atlas", "build", "--up-to", 2, "-o", tmp_path, "--scheduler", address + "x")
+    assert "cannot reach a Dask scheduler" in message
