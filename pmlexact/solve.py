@@ -1,5 +1,6 @@
 """`pml()`: the profile maximum likelihood distribution."""
 
+import math
 from dataclasses import replace
 
 from pmlexact import atlas
@@ -62,7 +63,8 @@ def _search(
         if limits.is_provable(profile, None if goal.among_all else max_support):
             from pmlexact.proof.prover import certify
 
-            solution = certify(goal, deadline, quick=quick, progress=progress)
+            # A quick attempt has no deadline, so that compiling cannot change its result.
+            solution = certify(goal, math.inf if quick else deadline, quick, progress)
     if solution is not None and solution.status == "proven":
         return solution
     bound = optimize.upper_bound(profile)

@@ -18,12 +18,11 @@ from pmlexact.proof.kernel.claim import Claim
 from pmlexact.proof.kernel.node import DUST, TAIL, Node
 from pmlexact.proof.kernel.rounding import BITS
 from pmlexact.proof.search import Search
-from pmlexact.proof.strategy import Strategy
 from pmlexact.proof.verifier import verify
 
 SEARCH_SHARE = 0.75  # of the time left; the rest is for the replay
 FIRST_LOOKOUT = 500  # nodes before the first look for a better distribution
-QUICK_WORK, NODE_OVERHEAD = 30_000_000, 10_000  # in entries of a tail's table of terms
+QUICK_WORK = 600_000  # in the units of Search.work
 MAX_NODES = 2_000_000  # keeps a certificate within the format's limits, and memory near 1 GB
 
 
@@ -33,44 +32,39 @@ def certify(
     quick: bool = False,
     progress: Progress | None = None,
     effort: int = optimize.DEFAULT_EFFORT,
-    strategy: Strategy = Strategy(),
 ) -> Solution:
     """Find the steps that `goal` lacks, adopting any better distribution met on the way.
 
     If the `time.monotonic()` deadline or the budget of nodes, a small one if `quick`, comes
     first, it certifies an upper bound.
     """
+    if progress:
+        progress("proving (the first run compiles)", 0, None)
     claim = Claim(goal.profile, None if goal.among_all else goal.max_support, goal.distribution)
-    search, spent, lookout, stopped = Search(claim, strategy), 0, FIRST_LOOKOUT, None
-    started, budget = time.monotonic(), _quick_budget(claim) if quick else MAX_NODES
+    search, lookout, stopped = Search(claim), FIRST_LOOKOUT, None
+    started = time.monotonic()
     while (case := search.highest()) is not None:
-        if search.stuck or spent + search.nodes >= budget:
+        if search.stuck or search.nodes >= MAX_NODES or (quick and search.work >= QUICK_WORK):
             stopped = "precision_limit" if search.stuck else "node_budget"
         elif time.monotonic() - started > SEARCH_SHARE * (deadline - started):
             stopped = "time_limit"
         if search.nodes >= lookout or search.stuck:
             lookout *= 2
             if better := _better_near(claim, case.node, effort):
-                claim, spent = replace(claim, distribution=better), spent + search.nodes
-                search, lookout, stopped = Search(claim, strategy), FIRST_LOOKOUT, None
+                claim = replace(claim, distribution=better)
+                search, lookout, stopped = Search(claim), FIRST_LOOKOUT, None
                 continue
         if stopped:
             goal = replace(goal, upper_bound=_probability_above(claim, case.survey.ceiling))
             break
         search.expand()
         if progress:
-            progress("proving, nodes", spent + search.nodes, None)
+            progress("proving, nodes", search.nodes, None)
     if goal.max_support is not None and claim.distribution.support_size() > goal.max_support:
         return replace(verify(replace(goal, upper_bound=fmpq(1))), stopped="size_limit")
     steps = () if goal.upper_bound == 1 else search.steps()
     found = replace(goal, distribution=claim.distribution, steps=steps)
     return replace(verify(found, progress), stopped=stopped)
-
-
-def _quick_budget(claim: Claim) -> int:
-    """A number of nodes that takes under a second, whatever the size of the ring."""
-    tables = claim.tables
-    return int(QUICK_WORK / (NODE_OVERHEAD + len(tables.monomials) * len(tables.size)))
 
 
 def _probability_above(claim: Claim, ceiling: float) -> fmpq:
@@ -85,7 +79,9 @@ def _better_near(claim: Claim, node: Node, effort: int) -> Distribution | None:
     profile = claim.profile
     found = optimize.improve(profile, _centre(profile, node), claim.max_support)
     held = probability_enclosure(profile, claim.distribution, BITS)
-    if found.log_probability < float(held.log()) + 1e-13:
+    same_counts = [k for _, k in found.levels] == [k for _, k in claim.distribution.levels]
+    # Floats cannot rank a near tie, so another shape gets an exact comparison.
+    if found.log_probability < float(held.log()) + (1e-13 if same_counts else -1e-12):
         return None
     rival = optimize.refine(profile, found, claim.max_support, effort)
     return rival if probability_enclosure(profile, rival, BITS) > held else None

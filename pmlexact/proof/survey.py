@@ -70,7 +70,7 @@ def survey(tables: Tables, counts: Integers, box: Floats) -> tuple[float, Floats
     shape = bounds.last_shape(tables, counts, box)
     weights = bounds.derivative_weights(tables, counts, box, np.zeros_like(counts))
     corners = ceilings(tables, shape, weights, 1.0)
-    by_monomial = coefficients(shape, weights)
+    by_monomial = coefficients(tables, shape, weights)
     values, worst = by_monomial[0], np.argmax(corners)
     effects, trends = np.zeros(len(box)), np.zeros(len(counts))
     for i in range(len(counts)):
@@ -98,7 +98,7 @@ def rising_direction(tables: Tables, counts: Integers, box: Floats) -> Floats:
         orders[i] = 1
         weights = bounds.derivative_weights(tables, counts, box, orders)
         above = ceilings(tables, shape, weights, 1.0)
-        for v, value in enumerate(coefficients(shape, weights)[0]):
+        for v, value in enumerate(coefficients(tables, shape, weights)[0]):
             slopes[i, v] = value
             slack[i] = max(slack[i], above[v] - value)
     # Least squares for direction . slope = 1 at every corner, with the slack as noise.
@@ -142,17 +142,12 @@ def psi_signs(tables: Tables, counts: Integers, box: Floats, points: Floats) -> 
     head = bounds.head_hull(tables, counts, box, np.zeros_like(counts))
     last = bounds.mass_chord(tables, box[len(counts) - 1], 0)
     shape = bounds.last_shape(tables, counts, box)
-    signs = np.zeros((len(points), 3), dtype=np.int64)
+    signs, masses = np.zeros((len(points), 3), dtype=np.int64), box[: len(counts)]
     for p in range(len(points) - 1, -1, -1):
         for order in range(1, 4):
             factor = psi_coefficient(tables, order, points[p], points[p], 0)
             weights = weigh(tables, multiply(tables, head, factor), last)
-            guess = 0.0
-            for s in range(len(weights)):
-                guess += weights[s, 0] * shape.terms[0, s]
-            sign = 1 if guess > 0 else -1
-            if bounds.ceiling(tables, shape, weights, float(-sign), box[: len(counts)]) < 0:
-                signs[p, order - 1] = sign * order
+            signs[p, order - 1] = order * bounds.certain_sign(tables, shape, weights, masses)
         if not signs[p].any():
             break
     return signs

@@ -82,6 +82,16 @@ def ceiling(tables: Tables, shape: Shape, weights: Floats, sign: float, masses: 
 
 
 @njit(cache=True)
+def certain_sign(tables: Tables, shape: Shape, weights: Floats, masses: Floats) -> int:
+    """The sign of sum_S weight_S shape_S throughout, or 0 if the bounds do not show one."""
+    typical = 0.0
+    for s in range(len(weights)):
+        typical += shape.terms[0, s] * (weights[s, 0] + weights[s, -2])
+    sign = 1 if typical > 0 else -1
+    return sign if ceiling(tables, shape, weights, float(-sign), masses) < 0 else 0
+
+
+@njit(cache=True)
 def value_ceiling(tables: Tables, counts: Integers, box: Floats) -> float:
     """An upper bound on G."""
     weights = derivative_weights(tables, counts, box, np.zeros_like(counts))
@@ -129,10 +139,7 @@ def difference_sign(
     remaining = counts.copy()
     remaining[-1] = left
     shape = last_shape(tables, remaining, box)
-    for sign in (-1, 1):
-        if ceiling(tables, shape, weights, float(-sign), masses[: blocks + 1]) < 0:
-            return sign
-    return 0
+    return certain_sign(tables, shape, weights, masses[: blocks + 1])
 
 
 @njit(cache=True)
@@ -183,7 +190,7 @@ def is_concave(tables: Tables, counts: Integers, box: Floats) -> bool:
             orders[i] += 1
             orders[j] += 1
             weights = derivative_weights(tables, counts, box, orders)
-            for v, value in enumerate(coefficients(shape, weights)[0]):
+            for v, value in enumerate(coefficients(tables, shape, weights)[0]):
                 matrices[v, i, j] = -value
             slack[i] += remainder(tables, shape, weights)
             slack[j] += remainder(tables, shape, weights) if i != j else 0.0

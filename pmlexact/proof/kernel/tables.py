@@ -29,7 +29,8 @@ class Tables(NamedTuple):
     log_atom: Floats  # the coefficient of w^S x^|S| in log L_x
     union_start: Integers  # rows union_start[i]:union_start[i+1] of `unions` belong to i
     unions: Integers  # (j, k) such that w^i w^j = w^k
-    monomials: Integers  # (parent, last variable, its exponent, whether a square): tail.py
+    monomials: Integers  # (parent, last variable, its exponent, whether a square, weight)
+    starts: Integers  # for each monomial, the first S as large as its weight: see tail.py
     cosines: Floats  # [j, i] -> cos(j i pi / ANGLES)
     bends: Floats
 
@@ -55,13 +56,13 @@ def _symmetries(parts: Parts) -> int:
 def _monomials(n: int) -> Integers:
     """Monomials of weight <= n in the variables k = 1..n-1 of weight k+1; variable k is row k."""
     listed: list[Parts] = [()]
-    rows = [(0, 0, 0, 1)]
+    rows = [(0, 0, 0, True, 0)]
     for parent, variables in enumerate(listed):  # the list grows as it is read
         for k in range(max(variables, default=1), n - sum(variables) - len(variables)):
             child = (*variables, k)
             listed.append(child)
             square = all(exponent % 2 == 0 for exponent in Counter(child).values())
-            rows.append((parent, k, child.count(k), square))
+            rows.append((parent, k, child.count(k), square, sum(child) + len(child)))
     return np.array(rows, dtype=np.int64)
 
 
@@ -86,18 +87,20 @@ def ring_tables(profile: Profile) -> Tables:
         ]
         for left in basis
     ]
+    size = np.array([sum(s) for s in basis], dtype=np.int64)
     epsilon = (len(basis) + n * n + 16 * n + 256) * 2.0**-52
     log_atom = [(-1) ** (len(s) - 1) * factorial(len(s) - 1) / _symmetries(s) for s in basis[1:]]
     return Tables(
         n=n,
         epsilon=epsilon,
-        size=np.array([sum(s) for s in basis], dtype=np.int64),
+        size=size,
         symbols=np.array([len(s) for s in basis], dtype=np.int64),
         patterns=np.array([factorial(sum(s)) / _symmetries(s) for s in basis]),
         log_atom=np.array([0.0, *log_atom]),
         union_start=np.array([0, *itertools.accumulate(map(len, unions))], dtype=np.int64),
         unions=np.array([pair for row in unions for pair in row], dtype=np.int64),
         monomials=_monomials(n),
+        starts=np.searchsorted(size, _monomials(n)[:, 4]),
         cosines=_cosines(max(n - 3, 2)),
         bends=bend_table(n, epsilon),
     )

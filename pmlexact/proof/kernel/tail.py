@@ -107,21 +107,24 @@ def tail_shape(tables: Tables, box: Floats, ceiling: float) -> Shape:
     for m in range(1, len(terms)):
         parent, k, power = tables.monomials[m, 0], tables.monomials[m, 1], tables.monomials[m, 2]
         reach[m] = reach[parent] * radius[k]
-        for i in range(dimension):
-            if terms[parent, i] != 0 and tables.size[i] + k < n:
-                factor = terms[parent, i] / power
-                for row in range(tables.union_start[i], tables.union_start[i + 1]):
-                    terms[m, tables.unions[row, 1]] += factor * logs[k, tables.unions[row, 0]]
+        for i in range(tables.starts[parent], dimension):
+            if tables.size[i] + k >= n:
+                break
+            factor = terms[parent, i] / power
+            for row in range(tables.union_start[i], tables.union_start[i + 1]):
+                terms[m, tables.unions[row, 1]] += factor * logs[k, tables.unions[row, 0]]
 
-    error, largest = _exponential(tables, majorant), np.zeros(dimension)
+    orderings, largest = np.ones(dimension), np.zeros(dimension)
     for s in range(dimension):
-        orderings = 1.0
         for k in range(2, tables.size[s] + 1):
-            orderings *= k
-        error[s] *= orderings * 2 * n * tables.epsilon
-        for m in range(len(terms)):
-            terms[m, s] *= orderings
+            orderings[s] *= k
+    for m in range(len(terms)):
+        for s in range(tables.starts[m], dimension):
+            terms[m, s] *= orderings[s]
             largest[s] += abs(terms[m, s]) * reach[m]
+    error = _exponential(tables, majorant)
+    for s in range(dimension):
+        error[s] *= orderings[s] * 2 * n * tables.epsilon
         largest[s] = min(largest[s] + error[s], 1.0)
     return Shape(terms, largest, error, reach, centre, z)
 
@@ -135,15 +138,14 @@ def fixed_shape(tables: Tables, shape: Floats) -> Shape:
 
 
 @njit(cache=True)
-def coefficients(shape: Shape, weights: Floats) -> Floats:
+def coefficients(tables: Tables, shape: Shape, weights: Floats) -> Floats:
     """[monomial, point] -> the coefficient of the monomial in sum_S weight_S shape_S."""
     result = np.zeros((len(shape.terms), weights.shape[1] - 1))
     for m in range(len(result)):
-        for s in range(len(weights)):
+        for s in range(tables.starts[m], len(weights)):
             term = shape.terms[m, s]
-            if term != 0:
-                for v in range(result.shape[1]):
-                    result[m, v] += term * weights[s, v]
+            for v in range(result.shape[1]):
+                result[m, v] += term * weights[s, v]
     return result
 
 
@@ -206,7 +208,7 @@ def remainder(tables: Tables, shape: Shape, weights: Floats) -> float:
 @njit(cache=True)
 def ceilings(tables: Tables, shape: Shape, weights: Floats, sign: float) -> Floats:
     """For each point, an upper bound on sign * sum_S weight_S shape_S, remainder included."""
-    by_monomial, slack = coefficients(shape, weights), remainder(tables, shape, weights)
+    by_monomial, slack = coefficients(tables, shape, weights), remainder(tables, shape, weights)
     bounds, linear = np.empty(by_monomial.shape[1]), np.zeros(len(shape.centre))
     scratch = np.empty(ANGLES + 1)
     for v in range(len(bounds)):
