@@ -80,7 +80,7 @@ class Problem:
         for block in sorted((b for b in blocks if b.atoms and b.mass >= VANISHED), reverse=True):
             if block.mean < DUST_SIZE:
                 dust += block.mass
-            elif levels and levels[-1].mean < block.mean * (1 + SAME_LEVEL):
+            elif levels and self._same_level(levels[-1], block):
                 levels.append(merged(levels.pop(), block))
             else:
                 levels.append(block)
@@ -100,6 +100,11 @@ class Problem:
         if not possible or walk_size(self.parts, counts) > MAX_WALK:
             return None
         return Start(tuple(sorted(levels, reverse=True)), dust)
+
+    def _same_level(self, upper: Block, lower: Block) -> bool:
+        gap = upper.mean - lower.mean
+        unresolved = min(upper.atoms, lower.atoms) * gap**2 < 100 * self.noise
+        return unresolved or gap < SAME_LEVEL * lower.mean
 
     def fit(self, start: Start, to_beat: float) -> "Fit":
         """Climb from a start, dropping blocks that vanish and joining levels that meet."""
@@ -133,12 +138,15 @@ class Fit:
 
     @cached_property
     def precise_value(self) -> arb:
-        """The objective without rounding noise. An error of e in the masses costs only e^2."""
+        """The log pattern probability, free of noise: an error of e in the masses costs e^2."""
         with ctx.workprec(160):
             counts = self.point.shape[0]
             means, dust = [arb(block.mean) for block in self.point.blocks], arb(self.point.dust)
             mass = sum((mean * count for mean, count in zip(means, counts, strict=True)), dust)
-            return pattern_weight(self.problem.parts, counts, means, dust).log() - mass
+            return (
+                pattern_weight(self.problem.parts, counts, means, dust).log()
+                - self.problem.n * mass.log()
+            )
 
     def lead(self, other: "Fit") -> float:
         """The logarithm of the ratio of the two likelihoods."""
@@ -150,12 +158,13 @@ class Fit:
         return float(self.precise_value - other.precise_value)
 
     def beats(self, other: "Fit") -> bool:
-        """Whether this is the likelier, or as likely with fewer blocks."""
+        """Whether this is the likelier, or as likely and simpler."""
         lead = self.lead(other)
-        return lead > 0 if abs(lead) > TIE else self._blocks() < other._blocks()
+        return lead > 0 if abs(lead) > TIE else self._complexity() < other._complexity()
 
-    def _blocks(self) -> int:
-        return len(self.point.blocks) + (self.point.dust > 0)
+    def _complexity(self) -> tuple[bool, int, int]:
+        counts, has_dust = self.point.shape
+        return has_dust, sum(counts), len(counts)
 
 
 def merged(*blocks: Block) -> Block:

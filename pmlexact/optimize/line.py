@@ -6,7 +6,7 @@ from collections.abc import Callable
 from pmlexact.optimize.fit import Block, Fit, Problem, Start
 
 GROWTH = 8
-NEARLY_DUST = 1e-3
+NEARLY_DUST = 1e-2  # a level's sum of squared means: twice its expected number of repeats
 
 
 def scan_last_level(
@@ -48,8 +48,8 @@ def scan_last_level(
         trusted = target > best / 1.5  # towards few atoms the likelihood is far from a parabola
         if trusted and gain < shortfall(fits[best]) / 8:
             return
-        if target > 1e9 * best and template.blocks[-1].mean < NEARLY_DUST:
-            *head, last = template.blocks
+        *head, last = template.blocks
+        if target > 1e9 * best and last.mass * last.mean < NEARLY_DUST:
             if limit := problem.admit(head, template.dust + last.mass):
                 fit(limit)
             return

@@ -52,7 +52,7 @@ def split_pair(point: StationaryPoint) -> StationaryPoint | None:
                 curvature = weight[2] / weight[0]
             if curvature < 0:
                 break
-            if curvature > 0:
+            if curvature > arb(2) ** -SPLIT_BITS:
                 bits = FLOAT_BITS + 2 * abs(int(curvature.mid().log_base(2).mid().fmpq()))
                 with ctx.workprec(2 * bits):
                     near = _apart(point.enclosure(2 * bits), at, 4 * curvature.mid().sqrt())

@@ -13,6 +13,7 @@ from pmlexact.optimize.moves import Proposal, groupings, neighbours, with_unseen
 
 BEAM, NARROW_BEAM = 4, 2
 CHEAP_WALK = 5_000
+FEW_SYMBOLS = 50
 ROOMY = 10  # symbols allowed for each one seen, past which a limit on the support may not bind
 
 
@@ -62,7 +63,7 @@ class _Search:
         self.tried: set[object] = set()
         self.fits = 0
         self.best: Fit
-        self.cramped: Fit | None = None  # the best fit when a proposal was last too large
+        self.cramped: Fit | None = None  # a leader that had a neighbour too large to try
 
     def start_from(self, start: Candidate) -> bool:
         n = self.profile.n
@@ -89,8 +90,10 @@ class _Search:
         """Expand the best few outlines until none of them has an untried neighbour."""
         expanded: set[object] = set()
         while True:
-            cheap = self.size(self.best.point.blocks) <= CHEAP_WALK
+            size = self.size(self.best.point.blocks)
+            cheap = size <= CHEAP_WALK and self.profile.symbols <= FEW_SYMBOLS
             ranked = sorted(self.champions.values(), key=lambda fit: -fit.value)
+            ranked = [f for f in ranked if self.size(f.point.blocks) <= max(4 * size, CHEAP_WALK)]
             leaders = [self.best, *ranked[: BEAM if cheap else NARROW_BEAM]]
             fit = next((fit for fit in leaders if fit.point.shape not in expanded), None)
             if fit is None:
@@ -98,14 +101,14 @@ class _Search:
             expanded.add(fit.point.shape)
             self.attempt((list(fit.point.blocks), fit.point.dust), again=True)
             for proposal in neighbours(fit.point, self.profile.symbols, cheap):
+                if fit is self.best and self.size(proposal[0]) > MAX_WALK:
+                    self.cramped = fit
                 self.attempt(proposal, again=cheap and fit is self.best)
                 if not cheap and self.best.point.shape not in expanded:
                     break
 
     def attempt(self, proposal: Proposal, again: bool = False) -> None:
         """Fit a proposal's family, unless that has been done."""
-        if self.size(proposal[0]) > MAX_WALK:
-            self.cramped = self.best
         start = self.problem.admit(*proposal)
         if start is not None and (again or start.family not in self.tried):
             self.tried.add(start.family)

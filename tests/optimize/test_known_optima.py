@@ -114,6 +114,20 @@ def test_two_atoms_barely_beat_an_atom_and_dust(large, margin):
     assert 0 < gain(f"{large},1", found, rival) < margin
 
 
+def test_a_tie_beyond_any_working_precision_goes_to_the_fewest_atoms():
+    assert counts(solved("999,1")) == [1, 1]
+
+
+def test_a_shape_whose_first_fit_collapses():
+    assert counts(solved("8,4,2,1^7")) == [1, 1, 33]
+
+
+def test_millions_of_atoms_are_counted_exactly():
+    # k(k-1)...(k-m+1) / k^n rises from k - 1 to k just when k^(1-n) (k-1)^n > k - m.
+    [size], n = counts(solved("2,1^2000")), 2002
+    assert [(k - 1) ** n > (k - n + 1) * k ** (n - 1) for k in (size, size + 1)] == [True, False]
+
+
 def test_a_split_that_floats_cannot_see():
     found = solved("26,3,1")
     assert counts(found) == [1, 1, 1]
