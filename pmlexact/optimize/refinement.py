@@ -17,6 +17,7 @@ from pmlexact.optimize.locate import locate, split_pair
 
 DEFAULT_EFFORT = 36
 FULL_EFFORT = 144  # 12 * 12: enough for three blocks at n = 14
+MAX_RATIONAL_CHECK = 2_000_000  # steps, times the degree that sets the length of their numbers
 
 
 def refine(
@@ -36,7 +37,8 @@ def refine(
         return rounded(candidate)
     simple = [Fraction(mass).limit_denominator(max(profile.n, 10_000)) for mass in masses]
     close = all(abs(a - b) < 1e-11 * b for a, b in zip(simple, masses, strict=True))
-    if close and sum(simple) == 1:
+    cheap = occupancy_cost(profile.counts, counts) * profile.n <= MAX_RATIONAL_CHECK
+    if close and cheap and sum(simple) == 1:
         guess = _from_masses(counts, list(map(to_rational, simple)))
         if len(guess.levels) == len(counts) and is_stationary(profile, guess):
             return guess
@@ -59,7 +61,7 @@ def rounded(candidate: Candidate) -> Distribution:
 def refinement_seconds(profile: Profile, candidate: Candidate) -> float:
     """About how long it takes to prove the first few dozen digits."""
     counts, masses = _blocks(candidate)
-    return 1e-5 * occupancy_cost(profile.counts, counts) * (len(masses) ** 2 - 1) ** 0.5
+    return 3e-5 * occupancy_cost(profile.counts, counts) * (len(masses) - 1)
 
 
 def _blocks(candidate: Candidate) -> tuple[list[int], list[float]]:

@@ -27,6 +27,13 @@ def test_digits_that_only_look_rational_are_not_called_exact():
     assert not found.is_exact
 
 
+def test_large_separated_counts_skip_the_costly_exact_check():
+    profile = Profile([36_000, 18_000, 12_000, 9000, 7000, 6000, 5000, 4000])
+    found = refine(profile, search(profile))
+    assert [float(p) * profile.n for p, _ in found.levels] == pytest.approx(profile.counts)
+    assert StationaryPoint.of(found) is not None
+
+
 def test_a_large_rational_optimum_is_exact():
     profile = Profile([1000, 1, 1])
     assert refine(profile, search(profile)) == Distribution(["500/501"], "1/501")
