@@ -8,11 +8,11 @@ from flint import arb
 
 from pmlexact.core.partitions import profiles
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress
+from pmlexact.core.progress import Progress, reported
 from pmlexact.core.rational import Rational, whole_number
 from pmlexact.core.real import Computed, Real, rough
 from pmlexact.estimation.estimators import LinearEstimator, as_estimator
-from pmlexact.estimation.values import compare, difference, maximum, minimum, non_negative
+from pmlexact.estimation.values import compare, difference, maximum, minimum, non_negative, to_real
 from pmlexact.estimation.weights import checked_count, sample_size
 
 
@@ -36,11 +36,8 @@ def bounded_difference(
     if isinstance(estimator, LinearEstimator):
         return _linear_difference(estimator.rule(n).weight, n, size)
     checked_count(n, min(n, size), estimator.max_profiles)
-    shorter = list(profiles(n - 1, size))
     spreads = []
-    for done, shared in enumerate(shorter):
-        if progress:
-            progress("bounded difference", done, len(shorter))
+    for shared in reported(list(profiles(n - 1, size)), "bounded difference", progress):
         values = [estimator(profile) for profile in _extensions(shared, size)]
         spreads.append(difference(maximum(values), minimum(values)))
     return maximum(spreads)
@@ -61,8 +58,10 @@ def _linear_difference(weight: Callable[[int], Real], n: int, size: int) -> Real
     return maximum([difference(rivals[n - 1 - b], steps[b]) for b in range(n)])
 
 
-def mcdiarmid_bound(n: int, constant: Real, bias: Any, eps: Any) -> Real:
+def mcdiarmid_bound(n: int, constant: Any, bias: Any, eps: Any) -> Real:
     """min(1, 2 exp(-2 (eps - |bias|)^2 / (n constant^2))), which bounds Pr(error > eps)."""
+    n, constant = whole_number(n, "n", 1), non_negative(constant, "the bounded difference")
+    bias = to_real(bias)
     margin = difference(non_negative(eps, "eps"), abs(bias))
     room = compare(margin, Rational(0))
     if constant == 0:

@@ -1,7 +1,7 @@
 """The law of an estimate, and what follows from it: errors, and the law of a median."""
 
 from collections.abc import Sequence
-from functools import cached_property, cmp_to_key, reduce
+from functools import cached_property, reduce
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
@@ -9,6 +9,7 @@ from flint import arb, ctx, fmpq
 
 from pmlexact.core.algebraic import Exact
 from pmlexact.core.errors import InputError, LimitError
+from pmlexact.core.progress import Progress, reported
 from pmlexact.core.rational import Rational, about, shown, whole_number
 from pmlexact.core.real import Computed, Real, rough, to_exact
 from pmlexact.estimation.binomial import tail_weight
@@ -39,6 +40,7 @@ class RandomEstimate:
 
     truth: Real
     _scale = 1
+    _progress: Progress | None = None
 
     @property
     def _weights(self) -> Sequence[Any]:
@@ -69,9 +71,9 @@ class RandomEstimate:
         truth, estimates, weights = self.truth, self._estimates, self._weights
         if all(compare(estimate, truth) == 0 for estimate in estimates):
             return Rational(0)
-        errors = (difference(estimate, truth) for estimate in estimates)
         squares = []
-        for error in errors:
+        for estimate in reported(estimates, "squared errors", self._progress):
+            error = difference(estimate, truth)
             if isinstance(error, Computed):
                 return Computed(self._squared_error_ball)
             squares.append(error * error)
@@ -79,7 +81,8 @@ class RandomEstimate:
 
     def _squared_error_ball(self, bits: int) -> arb:
         truth = rough(self.truth, bits)
-        errors = (rough(estimate, bits) - truth for estimate in self._estimates)
+        estimates = reported(self._estimates, "squared errors", self._progress)
+        errors = (rough(estimate, bits) - truth for estimate in estimates)
         terms = (e * e * rough(w, bits) for e, w in zip(errors, self._weights, strict=True))
         return sum(terms, arb(0)) / self._scale
 
@@ -106,9 +109,8 @@ class RandomEstimate:
 
         Values that thousands of digits cannot tell apart share a row, whose enclosure holds all.
         """
-        return [
-            Outcome(reduce(either, map(self._estimate, row)), self._mass(row)) for row in self._rows
-        ]
+        rows = reported(self._rows, "values of the estimate", self._progress)
+        return [Outcome(reduce(either, map(self._estimate, row)), self._mass(row)) for row in rows]
 
     @cached_property
     def _rows(self) -> list[list[int]]:
@@ -122,11 +124,18 @@ class RandomEstimate:
 
         rows: list[list[int]] = []
         nearly = sorted(range(len(balls)), key=lambda index: float(balls[index]))
-        for index in sorted(nearly, key=cmp_to_key(order)):
-            if rows and order(rows[-1][0], index) == 0:
-                rows[-1].append(index)
+        for index in reported(nearly, "sorting the estimates", self._progress):
+            # A binary search that starts at the last row, where it nearly always ends.
+            low, high, probe = 0, len(rows), len(rows) - 1
+            while low < high:
+                side = order(index, rows[probe][0])
+                if side == 0:
+                    rows[probe].append(index)
+                    break
+                low, high = (probe + 1, high) if side > 0 else (low, probe)
+                probe = (low + high) // 2
             else:
-                rows.append([index])
+                rows.insert(low, [index])
         return rows
 
     def median(self, blocks: int) -> "Median":
@@ -141,7 +150,7 @@ class Median(RandomEstimate):
         self.blocks = whole_number(blocks, "the number of blocks", 1)
         if self.blocks % 2 == 0:
             raise InputError(f"the number of blocks must be odd, not {shown(blocks)}")
-        self.truth, self._block = block.truth, block
+        self.truth, self._block, self._progress = block.truth, block, block._progress
         work = len(block._weights) * self.blocks**2 * (block._scale.bit_length() + 64)
         if work > MAX_MEDIAN_WORK:
             raise LimitError(
@@ -154,7 +163,8 @@ class Median(RandomEstimate):
     @cached_property
     def _weights(self) -> list[Any]:
         block, most = self._block, self.blocks // 2 + 1
-        below = accumulate(sum(map(block._weights.__getitem__, row)) for row in block._rows)
+        rows = reported(block._rows, "the law of the median", self._progress)
+        below = accumulate(sum(map(block._weights.__getitem__, row)) for row in rows)
         tails = [tail_weight(self.blocks, weight, block._scale - weight, most) for weight in below]
         return [upper - lower for lower, upper in pairwise([0, *tails])]
 

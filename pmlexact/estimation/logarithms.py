@@ -6,10 +6,11 @@ a combination is rational. If it is not, it is not zero, and an enclosure finds 
 """
 
 from collections.abc import Iterable
+from functools import cache
 from math import gcd
 from typing import Any
 
-from flint import arb, fmpq
+from flint import arb, fmpq, fmpz
 
 from pmlexact.core.rational import Rational
 from pmlexact.core.real import Computed, to_sympy
@@ -21,6 +22,7 @@ class LogSum(Computed):
     """The irrational number constant + sum of terms[a] * log(a), with logarithms to `base`.
 
     Sums in one base and rational multiples stay exact, and give an `fmpq` if they are rational.
+    The base is never a perfect power, so that logarithms to 2 and to 4 count as one base.
     """
 
     def __init__(self, constant: fmpq, terms: dict[int, fmpq], base: int) -> None:
@@ -113,9 +115,20 @@ def _ln(argument: int) -> arb:
 
 
 def _simplest(constant: fmpq, terms: dict[int, fmpq], base: int) -> fmpq | LogSum:
-    terms = {a: factor for a, factor in terms.items() if factor and a != 1}
+    base, power = _as_power(base)
+    terms = {a: factor / power for a, factor in terms.items() if factor and a != 1}
     value = None if E in terms else _rational_value(terms, base)
     return LogSum(constant, terms, base) if value is None else Rational(constant + value)
+
+
+@cache
+def _as_power(base: int) -> tuple[int, int]:
+    """The least root of the base, and the power to which it is raised."""
+    if base != E and fmpz(base).is_perfect_power():
+        for power in range(base.bit_length(), 1, -1):
+            if (root := int(fmpz(base).root(power))) ** power == base:
+                return root, power
+    return base, 1
 
 
 def _rational_value(terms: dict[int, fmpq], base: int) -> fmpq | None:

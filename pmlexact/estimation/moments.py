@@ -19,6 +19,7 @@ from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.errors import LimitError
+from pmlexact.core.progress import Progress, reported
 from pmlexact.core.rational import about
 from pmlexact.core.real import Computed, Real, rough, to_exact
 from pmlexact.estimation.weights import common_denominator, power_sums
@@ -28,7 +29,7 @@ MAX_POWERS = 10**7
 
 
 def linear_moments(
-    distribution: Distribution, n: int, weight: Callable[[int], Real]
+    distribution: Distribution, n: int, weight: Callable[[int], Real], progress: Progress | None
 ) -> tuple[Real, Real]:
     """The mean and variance of the sum of weight(count) over the symbols seen in n draws."""
     levels = distribution.levels
@@ -37,12 +38,12 @@ def linear_moments(
             f"{len(levels):,} different probabilities at n = {n} need {about(n * len(levels))} "
             f"powers, past the limit of {about(MAX_POWERS)}. Lower n, or round to fewer values"
         )
-    weights = [weight(count) for count in range(n + 1)]
+    weights = [weight(count) for count in reported(range(n + 1), "weights", progress)]
     if distribution.field is None and all(isinstance(w, fmpq) for w in weights):
         height = max(w.height_bits() for w in weights)  # type: ignore[union-attr]
         length = height + n * (common_denominator(distribution).bit_length() + n.bit_length())
         if max(n, len(levels)) * length <= MAX_EXACT_BITS:
-            mean, variance = _moments(distribution, weights, fmpq, fmpq_poly)
+            mean, variance = _moments(distribution, weights, fmpq, fmpq_poly, progress)
             return to_exact(mean), to_exact(variance)
     # The series alternate: their terms are up to (1 + 4 p)^n times the result.
     lost = ceil(n * log2(1 + 4 * float(levels[0].probability))) + 32 if levels else 0
@@ -50,15 +51,23 @@ def linear_moments(
     @cache
     def balls(bits: int) -> tuple[arb, arb]:
         with ctx.workprec(bits + lost):
-            return _moments(distribution, weights, lambda x: rough(x, bits + lost), arb_poly)
+            return _moments(
+                distribution, weights, lambda x: rough(x, bits + lost), arb_poly, progress
+            )
 
     return Computed(lambda bits: balls(bits)[0]), Computed(lambda bits: balls(bits)[1])
 
 
-def _moments(distribution: Distribution, weights: list[Real], scalar: Any, series: Any) -> Any:
+def _moments(
+    distribution: Distribution,
+    weights: list[Real],
+    scalar: Any,
+    series: Any,
+    progress: Progress | None,
+) -> Any:
     n = len(weights) - 1
     one = scalar(1)
-    sums = power_sums([(scalar(p), count) for p, count in distribution.levels], one, n)
+    sums = power_sums([(scalar(p), count) for p, count in distribution.levels], one, n, progress)
     falling = list(accumulate(range(n, 0, -1), mul, initial=one))
     inverse_factorials = list(accumulate(range(1, n + 1), lambda x, j: x / j, initial=one))
     decay = series([x * (-1) ** j for j, x in enumerate(inverse_factorials)])
@@ -72,7 +81,7 @@ def _moments(distribution: Distribution, weights: list[Real], scalar: Any, serie
     def expectation(polynomial: Any) -> Any:
         return sum(map(mul, polynomial.coeffs(), falling), scalar(0))
 
-    values = list(map(scalar, weights))
+    values = list(map(scalar, reported(weights, "moments", progress)))
     single = transform(values)
     summed = over_atoms(single)
     same_atom = over_atoms(transform([x * x for x in values]) - single * single)

@@ -7,7 +7,7 @@ each. The defaults for entropy and support size are those of Wu and Yang's publi
 
 from collections.abc import Callable
 from functools import partial
-from math import log, perm, sqrt
+from math import comb, log, perm, sqrt
 from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz_poly
@@ -46,7 +46,10 @@ def best_polynomial(
     require(target, kinds, "a best polynomial", "entropy, support size or distance to uniformity")
     if alphabet_size is None and target.alphabet_size is None:
         raise InputError(f"a best polynomial for {target.name} needs the alphabet size")
-    size = whole_number(target.alphabet_size or alphabet_size, "the alphabet size", 2)
+    size = target.alphabet_size if alphabet_size is None else alphabet_size
+    size = whole_number(size, "the alphabet size", 2)
+    if target.alphabet_size not in (None, size):
+        raise InputError(f"the {target.name} cannot have an alphabet of {shown(size)}")
     if degree is not None and (degree := whole_number(degree, "the degree", 1)) > MAX_DEGREE:
         raise LimitError(f"the degree {shown(degree)} is past the limit of {MAX_DEGREE}")
     if interval is not None and (interval := to_rational(interval)) <= 0:
@@ -90,7 +93,7 @@ def _support(size: int, degree: int | None, interval: fmpq | None, n: int) -> Ru
     miss = least_on_interval(min(degree or int(0.45 * log(size)), n), low, high)
     # Only a symbol's first few counts are corrected: p^j (1 - p)^(n - j) is the mean of
     # [count = j] / C(n, j), so the bias of one atom is close to -miss(p) (1 - p)^n.
-    return Rule(0, lambda count: 1 - miss[count] * fmpq(perm(count), perm(n, count)))
+    return Rule(0, lambda count: 1 - miss[count] / comb(n, count) if miss[count] else fmpq(1))
 
 
 def least_on_interval(degree: int, low: fmpq, high: fmpq) -> fmpq_poly:

@@ -43,7 +43,8 @@ class EntropyCurve:
         def slope(x: arb) -> arb:
             return -x.log() - 1 - derivative(x)
 
-        # The slope turns only at the roots of this polynomial, so it has at most `degree` zeros.
+        # The slope turns only at the roots of this polynomial, so it has at most `degree` zeros;
+        # for a constant it has one.
         turns = 1 + fmpq_poly([0, 1]) * polynomial.derivative().derivative()
         cuts = [arb(2) ** -64, *sorted(root.mid() for root in _unit_roots(turns)), arb(1)]
         zeros = []
@@ -58,7 +59,7 @@ class EntropyCurve:
                     elif side < 0:
                         high = middle
                 zeros.append(low.union(high))
-        if len(zeros) < polynomial.degree():
+        if len(zeros) < max(polynomial.degree(), 1):
             raise ArithmeticError("an extremum of the approximation error was not located")
         return zeros
 

@@ -11,7 +11,7 @@ from pmlexact.core.distribution import Distribution
 from pmlexact.core.errors import InputError
 from pmlexact.core.partitions import profile_count
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress
+from pmlexact.core.progress import Progress, reported
 from pmlexact.core.real import Real
 from pmlexact.estimation.differences import bounded_difference, mcdiarmid_bound
 from pmlexact.estimation.estimators import LinearEstimator, Target, as_estimator
@@ -79,11 +79,7 @@ class Risk(RandomEstimate):
         return self.estimator(self._profile_law.profiles[index])
 
     def _profiles(self) -> Iterator[Profile]:
-        listed = self._profile_law.profiles
-        for done, profile in enumerate(listed):
-            if self._progress:
-                self._progress(f"estimates at n = {self.n}", done, len(listed))
-            yield profile
+        return reported(self._profile_law.profiles, f"estimates at n = {self.n}", self._progress)
 
     @cached_property
     def _estimates(self) -> list[Real]:
@@ -104,7 +100,7 @@ class Risk(RandomEstimate):
         if self._symbols == 1:
             return None
         constant, weight = self.estimator.rule(self.n)
-        mean, variance = linear_moments(self.distribution, self.n, weight)
+        mean, variance = linear_moments(self.distribution, self.n, weight, self._progress)
         return combine([(1, constant), (1, mean), (-1, self.truth)]), variance
 
     @cached_property

@@ -122,7 +122,7 @@ def to_real(value: Any) -> Real:
 
 def non_negative(value: Any, name: str) -> Real:
     number = to_real(value)
-    if sign(number) < 0:
+    if compare(number, Rational(0)) == -1:
         raise InputError(f"{name} cannot be negative: {shown(value)}")
     return number
 

@@ -7,7 +7,7 @@ that symbol is already used, gives
     M(c, a) = S_a M(c) - sum over i of M(c with a added to c_i),
 
 where S_a is the power sum of the atoms (S_1 = 1, with the continuous mass). The terms on the right
-have fewer parts and serve many profiles, and the cost does not depend on the number of atoms.
+have fewer parts and serve many profiles. The atoms enter only through the power sums.
 """
 
 from math import factorial, lcm
@@ -20,7 +20,7 @@ from pmlexact.core.distribution import Distribution, as_distribution
 from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.partitions import profile_count, profiles
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress
+from pmlexact.core.progress import Progress, reported
 from pmlexact.core.rational import about, shown, whole_number
 from pmlexact.core.real import to_exact
 
@@ -85,10 +85,12 @@ def common_denominator(distribution: Distribution) -> int:
     return 1 if distribution.field else lcm(*(int(p.q) for p in atoms if isinstance(p, fmpq)))
 
 
-def power_sums(atoms: list[tuple[Any, int]], whole: Any, n: int) -> list[Any]:
+def power_sums(
+    atoms: list[tuple[Any, int]], whole: Any, n: int, progress: Progress | None
+) -> list[Any]:
     """S_0 to S_n, where S_1 is `whole`, the continuous mass included."""
     sums = [0 * whole, whole] + [0 * whole] * (n - 1)
-    for atom, count in atoms:
+    for atom, count in reported(atoms, "power sums", progress):
         term = atom * count
         for exponent in range(2, n + 1):
             term = term * atom
@@ -111,7 +113,7 @@ def weigh_profiles(
             "fractions"
         )
     atoms = [(p if field else int(p * unit), k) for p, k in distribution.levels]
-    sums = power_sums(atoms, unit, n)
+    sums = power_sums(atoms, unit, n, progress)
     # A multiset of counts is keyed by a product of primes, which is quick to edit.
     prime = _primes(n + 1)
     known: dict[int, Any] = {1: 1}

@@ -14,7 +14,7 @@ from pmlexact.core.progress import Progress
 from pmlexact.core.rational import shown, whole_number
 from pmlexact.estimation.estimators import Target, as_estimator
 from pmlexact.estimation.risk import Risk
-from pmlexact.estimation.values import Bounds, chance, extreme
+from pmlexact.estimation.values import Bounds, chance, extreme, non_negative
 from pmlexact.estimation.weights import sample_size
 
 MAX_ZIPF = 2_000
@@ -88,19 +88,15 @@ def sample_complexity(
     Every n is tried in turn, because the probability need not fall with n. The search ends at
     `max_n`, or where the profiles become too many.
     """
-    family, shared, delta = (
-        _as_class(distributions),
-        as_estimator(estimator),
-        chance(delta, "delta"),
-    )
-    max_n = sample_size(max_n)
+    family, shared = _as_class(distributions), as_estimator(estimator)
+    eps, delta, max_n = non_negative(eps, "eps"), chance(delta, "delta"), sample_size(max_n)
     at_least, proven = 1, True
     for n in range(1, max_n + 1):
         if progress:
             progress("sample sizes", n - 1, max_n)
         reached: bool | None = True
         for place, distribution in enumerate(family):
-            risk = Risk(distribution, n, shared, target)
+            risk = Risk(distribution, n, shared, target, progress)
             try:
                 lower, upper = risk.failure_probability(eps)
             except LimitError:

@@ -104,6 +104,16 @@ def test_support_polynomial_equioscillates():
     assert [polynomial(x) * 9 for x in (1, 2, 4, 5)] == [1, -1, 1, -1]
 
 
+def test_support_weights_follow_the_chebyshev_coefficients():
+    estimator = best_polynomial(SupportSize(), 100, degree=3, interval=9)
+    miss = np.polynomial.Chebyshev.basis(3, [1 / 100, 9 / 30]).convert(
+        kind=np.polynomial.Polynomial
+    )
+    expected = [1 - miss.coef[j] / miss.coef[0] / comb(30, j) for j in (1, 2, 3)] + [1, 1]
+    weights = [float(estimator.rule(30).weight(count)) for count in (1, 2, 3, 4, 30)]
+    assert weights == pytest.approx(expected)
+
+
 def test_polynomial_bias_is_the_approximation_error():
     # With the polynomial used at every count, each atom errs by at most the error of Remez.
     estimator = best_polynomial(Entropy("e"), 3, degree=5, interval=8, threshold=8)
@@ -134,6 +144,7 @@ def test_polynomials_beat_the_plugin_on_a_large_alphabet(target):
         (lambda: best_polynomial(Entropy(), 5, degree=41), "limit of 40"),
         (lambda: best_polynomial(Entropy(), 5, interval=0), "positive"),
         (lambda: best_polynomial(SupportSize(), 5, threshold=2), "no threshold"),
+        (lambda: best_polynomial(DistanceToUniformity(4), 10), "cannot have an alphabet of 10"),
         (lambda: Entropy(1), "above 1"),
     ],
 )

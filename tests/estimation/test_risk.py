@@ -23,6 +23,7 @@ from pmlexact.estimation import (
     bounded_difference,
     good_toulmin,
     grid,
+    mcdiarmid_bound,
     miller_madow,
     pml_plugin,
     profile_law,
@@ -171,6 +172,47 @@ def test_a_tie_between_logarithms_is_decided():
     assert below.upper - at.upper == law((4, 1, 1, 1, 1), [1] * 6) + law((2, 2, 2, 2), [1] * 6)
 
 
+@pytest.mark.parametrize(("base", "other"), [(2, 4), (4, 2), (8, 4), (10, 100)])
+def test_a_tie_between_powers_of_one_base_is_decided(base, other):
+    # One draw estimates 0, so the error is the whole entropy.
+    risk = Risk(Distribution.uniform(3), 1, sml_plugin(Entropy(base)))
+    ratio = sympy.simplify(sympy.log(other) / sympy.log(base))
+    assert ratio.is_Rational
+    eps = ratio * sympy.log(3) / sympy.log(other)
+    assert risk.failure_probability(eps) == (0, 0)
+    assert risk.failure_probability(eps - sympy.S(10) ** -300) == (1, 1)
+
+
+def test_the_law_orders_and_joins_values_that_floats_cannot_tell_apart():
+    def estimator(profile):
+        return 1 + Fraction(profile.counts[0] * 7 % 5 - profile.symbols, 10**60)
+
+    atoms, _ = normalised([1, 2, 3, 4])
+    law = oracle.law(lambda s: estimator(Profile.from_sample(s)), 7, atoms)
+    assert Risk(Distribution(atoms), 7, estimator, lambda _: 1).law == sorted(law.items())
+
+
+@pytest.mark.parametrize(
+    ("work", "stages"),
+    [
+        (lambda risk: decimal(risk.bias), {"weights", "power sums", "moments"}),
+        (lambda risk: risk.law, {"profiles of 20", "estimates at n = 20", "sorting the estimates"}),
+        (lambda risk: risk.median(3).bias, {"the law of the median"}),
+    ],
+)
+def test_each_long_stage_reports_progress(work, stages):
+    labels = set()
+    work(Risk(zipf(6), 20, LINEAR["sml entropy"], progress=lambda label, *_: labels.add(label)))
+    assert stages <= labels
+
+
+def test_a_search_reports_progress_within_one_sample_size():
+    labels = set()
+    estimator = LINEAR["sml entropy"]
+    sample_complexity(zipf(3), estimator, 0, 0.1, None, 3, lambda label, *_: labels.add(label))
+    assert {"sample sizes", "estimates at n = 3"} <= labels
+
+
 def test_a_users_sympy_entropy_ties_exactly():
     distribution = Distribution(["2/3", "1/3"])
     risk = Risk(distribution, 3, lambda p: Distribution.empirical(p).entropy(), Entropy())
@@ -236,6 +278,7 @@ def test_mcdiarmid_bound_has_its_formula():
     assert float(risk.mcdiarmid_bound(0.5)) == pytest.approx(expected)
     assert risk.failure_probability(0.5).upper < risk.mcdiarmid_bound(0.5) < 1
     assert risk.mcdiarmid_bound(0.1) == 1
+    assert float(mcdiarmid_bound(10, "1/10", "-1/10", 0.9)) == pytest.approx(2 * np.exp(-12.8))
 
 
 def test_worst_case_and_least_n_equal_brute_force():
@@ -290,6 +333,8 @@ def test_an_unproved_pml_is_reported(monkeypatch):
         (lambda: Risk(zipf(3), 2, LINEAR["sml entropy"]).failure_probability(-1), "negative"),
         (lambda: Risk(zipf(3), 2, LINEAR["sml entropy"]).median(4), "odd"),
         (lambda: WorstCase([], 2, LINEAR["sml entropy"]), "no distributions"),
+        (lambda: mcdiarmid_bound(-10, 1, 0, 1), "at least 1"),
+        (lambda: mcdiarmid_bound(10, -1, 0, 1), "negative"),
     ],
 )
 def test_unusable_input_is_named(make, message):
@@ -305,6 +350,7 @@ def test_unusable_input_is_named(make, message):
         lambda: Risk(zipf(10), 40, pml_plugin(Entropy(), 10)).bias,
         lambda: Risk(zipf(3), 9, LINEAR["sml entropy"]).median(10**6 + 1),
         lambda: bounded_difference(singletons_squared, 100),
+        lambda: sample_complexity(zipf(3), LINEAR["sml entropy"], "1e-999999", 0.1),
         lambda: zipf(10**9),
         lambda: grid(50, 1000),
     ],
