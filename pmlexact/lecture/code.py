@@ -8,17 +8,19 @@ padded with zeros. The singletons are what remains of n.
 from collections import Counter
 from math import isqrt
 
-from pmlexact.core.errors import InputError
-from pmlexact.core.profile import MAX_SAMPLE_SIZE, Profile
-from pmlexact.core.rational import shown
+from pmlexact.core.errors import InputError, LimitError
+from pmlexact.core.profile import MAX_SAMPLE_SIZE, Profile, as_profile
+from pmlexact.core.rational import shown, whole_number
 
 
 def code_length(n: int) -> int:
     """The number of bits in every word for a profile of n."""
+    n = _checked(n)
     return (n ** (len(_small_parts(n)) + isqrt(n)) - 1).bit_length()
 
 
 def encode(profile: Profile) -> str:
+    profile = as_profile(profile)
     n, fingerprint = profile.n, profile.fingerprint
     small = _small_parts(n)
     digits = [fingerprint.get(part, 0) for part in small]
@@ -30,7 +32,8 @@ def encode(profile: Profile) -> str:
 
 
 def decode(word: str, n: int) -> Profile:
-    if len(word) != code_length(n) or word.strip("01"):
+    n = _checked(n)
+    if not isinstance(word, str) or len(word) != code_length(n) or word.strip("01"):
         raise InputError(f"a word for n = {n} is {code_length(n)} characters, each 0 or 1")
     number = int(word or "0", 2)
     fingerprint: Counter[int] = Counter()
@@ -48,7 +51,11 @@ def decode(word: str, n: int) -> Profile:
     raise InputError(f"no profile of {n} has the word {shown(word)}")
 
 
+def _checked(n: int) -> int:
+    if (n := whole_number(n, "n", 1)) > MAX_SAMPLE_SIZE:
+        raise LimitError(f"n = {shown(n)} is past the code's limit of {MAX_SAMPLE_SIZE:,}")
+    return n
+
+
 def _small_parts(n: int) -> range:
-    if not 1 <= n <= MAX_SAMPLE_SIZE:
-        raise InputError(f"the code needs n from 1 to {MAX_SAMPLE_SIZE:,}, not {n}")
     return range(2, max(2, isqrt(n - 1) + 1))

@@ -1,18 +1,22 @@
-"""The experiments on which Theorem 2 and its approximate form are checked."""
+"""The evidence for Theorem 2 and for its approximate form."""
 
 from collections.abc import Callable, Iterator
-from functools import cache
-from random import Random
-from typing import Any, NamedTuple
+from typing import Any
 
 from flint import fmpq
 
 from pmlexact.core.algebraic import Exact
-from pmlexact.core.distribution import Distribution
 from pmlexact.core.real import readable
-from pmlexact.estimation import Entropy, Experiment, grid, sml_plugin, zipf
+from pmlexact.estimation import Experiment
 from pmlexact.estimation.experiment import Competition
 from pmlexact.lecture.evidence import Evidence, Plot, Table, check, figure
+from pmlexact.lecture.experiments import (
+    TWO_COINS,
+    TWO_RIVALS,
+    entropy_experiment,
+    near_tight,
+    random_experiments,
+)
 from pmlexact.lecture.settings import Settings
 
 RANDOM_EXPERIMENTS = 300
@@ -20,54 +24,7 @@ SMALL_ALPHABET = 3
 LONG_SAMPLES = (5, 10, 20, 30, 40, 60, 80, 100)
 RIVALS = (1, 2, 4, 8, 18, 38, 98)
 
-TWO_COINS = Experiment([[0.6, 0.4], [0.4, 0.6]], [0, 2], [1, 1])
-TWO_RIVALS = Experiment(
-    [[0.82, 0.09, 0.09, 0], [0, 0.095, 0, 0.905], [0, 0, 0.095, 0.905]], [0, 3, 3], [0, 0, 0, 3]
-)
-
 RightSide = Callable[[Competition], Exact]
-
-
-class Case(NamedTuple):
-    name: str
-    experiment: Experiment
-    eps: Any
-    delta: Any = None
-
-
-def small_class(alphabet: int) -> list[Distribution]:
-    """Zipf's law and every distribution in multiples of 1 / alphabet."""
-    return [*grid(alphabet, alphabet), zipf(alphabet)]
-
-
-@cache
-def entropy_experiment(alphabet: int, n: int) -> Experiment:
-    """Profiles of n under `small_class`, with the SML plug-in for entropy as the estimator."""
-    return Experiment.on_profiles(small_class(alphabet), n, sml_plugin(Entropy()))
-
-
-def near_tight(rivals: int, beta: fmpq) -> Experiment:
-    """Each of many rare outcomes is claimed by a rival law, on which the estimator rarely errs."""
-    rare = fmpq(1, 2 * rivals)
-    laws = [[fmpq(1, 2), *[rare] * rivals, 0]]
-    for rival in range(rivals):
-        laws.append([0, *(rare * beta * (z == rival) for z in range(rivals)), 1 - rare * beta])
-    return Experiment(laws, [0] + [3] * rivals, [0] * (rivals + 1) + [3])
-
-
-def _random_cases() -> Iterator[Case]:
-    random = Random(12)
-    for number in range(1, RANDOM_EXPERIMENTS + 1):
-        outcomes = random.randint(2, 5)
-        estimates = [random.randint(0, 6) for _ in range(outcomes)]
-        # Each law favours outcomes whose estimate is right, or else the bound would exceed 1.
-        values = [random.choice(estimates) + random.randint(-1, 1) for _ in range(4)]
-        weights = [
-            [random.randint(1, 5) * (20 if abs(x - f) <= 1 else 1) for x in estimates]
-            for f in values
-        ]
-        laws = [[fmpq(weight, sum(row)) for weight in row] for row in weights]
-        yield Case(f"random experiment {number}", Experiment(laws, values, estimates), 1)
 
 
 def compete(settings: Settings, beta: fmpq, widening: Any, right_side: RightSide) -> Evidence:
@@ -75,28 +32,28 @@ def compete(settings: Settings, beta: fmpq, widening: Any, right_side: RightSide
     eps, alphabet = settings.eps, settings.alphabet
     results: dict[str, Competition] = {}
 
-    def run(case: Case) -> Competition:
+    def run(name: str, experiment: Experiment, accuracy: Any = 1, delta: Any = None) -> Competition:
         settings.progress("experiments", len(results), None)
-        result = case.experiment.check(case.eps, case.delta, beta, case.eps * widening)
-        return results.setdefault(case.name, result)
+        results[name] = experiment.check(accuracy, delta, beta, accuracy * widening)
+        return results[name]
 
     def on_profiles(size: int, n: int) -> Competition:
-        return run(Case(f"profiles of {n} on {size} symbols", entropy_experiment(size, n), eps))
+        return run(f"profiles of {n} on {size} symbols", entropy_experiment(size, n), eps)
 
     if settings.experiment is not None:
-        run(Case("your experiment", settings.experiment, eps, settings.delta))
-        covered = "your experiment"
-        tables = [_by_law(settings.experiment, results[covered])]
-        observations = [_summary(results[covered], right_side)]
+        result = run("your experiment", settings.experiment, eps, settings.delta)
+        covered = "your experiment" if result.premise else "no case, as the premise is not met"
+        tables = [_by_law(settings.experiment, result)]
+        observations = [_summary(result, right_side)]
     else:
-        run(Case("two coins", TWO_COINS, 1, "1/10"))
-        run(Case("two rivals", TWO_RIVALS, 1, "1/10"))
-        tight = [run(Case(f"{m} rivals", near_tight(m, beta), 1)) for m in RIVALS]
+        run("two coins", TWO_COINS, delta="1/10")
+        run("two rivals", TWO_RIVALS, delta="1/10")
+        tight = [run(f"{m} rivals", near_tight(m, beta)) for m in RIVALS]
         long = [on_profiles(SMALL_ALPHABET, n) for n in LONG_SAMPLES]
         for n in range(1, settings.up_to + 1):
             on_profiles(alphabet, n)
-        for case in _random_cases():
-            run(case)
+        for number, experiment in enumerate(random_experiments(RANDOM_EXPERIMENTS), 1):
+            run(f"random experiment {number}", experiment)
         covered = (
             f"{len(results)} experiments: built, random, and entropy from profiles over a finite "
             f"class, for n <= {settings.up_to} on {alphabet} symbols and "

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from pmlexact.core.real import Computed, Real, decimal, rough
+from pmlexact.core.real import decimal
 from pmlexact.lecture.settings import Settings
 
 Verdict = Literal["holds", "holds_with_correction", "illustrated", "fails"]
@@ -121,7 +121,3 @@ def figure(value: Any) -> str:
     if isinstance(value, int) and abs(value) < 10**12:
         return f"{value:,}"
     return decimal(value, 5)
-
-
-def square_root(value: Real) -> Real:
-    return value if value == 0 else Computed(lambda bits: rough(value, bits).sqrt())

@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pmlexact.core.errors import InputError, LimitError
+from pmlexact.core.errors import LimitError
 from pmlexact.core.progress import Progress
 from pmlexact.core.rational import about, shown, to_rational, whole_number
 from pmlexact.estimation.experiment import Experiment
-from pmlexact.estimation.values import chance
+from pmlexact.estimation.values import chance, non_negative
 
 # Each whole-number setting, with its least and its largest value.
 RANGES = {
@@ -52,9 +52,8 @@ class Settings:
     progress: Progress = _quiet
 
     def __post_init__(self) -> None:
-        values: dict[str, Any] = {"eps": to_rational(self.eps), "beta": chance(self.beta, "beta")}
-        if values["eps"] < 0:
-            raise InputError(f"eps cannot be negative: {shown(self.eps)}")
+        eps = non_negative(to_rational(self.eps), "eps")
+        values: dict[str, Any] = {"eps": eps, "beta": chance(self.beta, "beta")}
         if self.delta is not None:
             values["delta"] = chance(self.delta, "delta")
         for name, (least, most) in RANGES.items():

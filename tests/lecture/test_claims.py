@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from math import exp, log2, sqrt
 
 import pytest
 from flint import fmpq
@@ -15,6 +16,7 @@ from pmlexact.lecture.claims import (
     hardy_ramanujan,
     lemma_3,
     median_trick,
+    pml_optimality,
     profile_probability,
     sml,
     theorem_2,
@@ -22,6 +24,7 @@ from pmlexact.lecture.claims import (
     unseen_symbols,
 )
 from pmlexact.lecture.evidence import Evidence, Finding
+from pmlexact.lecture.experiments import TWO_RIVALS
 from pmlexact.proof.certificate import FalseCertificateError
 
 SMALL = Settings(alphabet=3, up_to=4, sequences_to=4, enumerate_to=12, bounds_to=200, code_to=8)
@@ -123,6 +126,26 @@ def test_theorem_4_finds_the_least_number_of_blocks():
             if 2 * binom.sf(m // 2, m, 0.1) * partition(n * m) < 0.01
         ]
         assert reached == [least]
+
+
+def test_a_check_that_tests_nothing_says_so():
+    missed = replace(SMALL, experiment=TWO_RIVALS, eps=1, delta="1/100")
+    ranges = {check.range for check in theorem_2.examine(missed).checks}
+    assert ranges == {"no case, as the premise is not met"}
+    for eps, rows in (("1/2", 0), (100, 3)):
+        said = pml_optimality.examine(replace(SMALL, eps=eps)).observations
+        assert any(f"below 1 in {rows} of the rows" in each for each in said)
+
+
+@pytest.mark.parametrize("approximate", [False, True])
+def test_the_chain_meets_its_target_at_the_stated_accuracy(approximate):
+    n, size = 1000, 6
+    eps = float(pml_optimality.accuracy(n, size, approximate)) / 2
+    step = -(log2(1 / n) + (n - 1) * log2(1 - 1 / n)) / n
+    delta = 2 * exp(-2 * (eps - log2(1 + (size - 1) / n)) ** 2 / (n * step**2))
+    bound = delta * 24061467864032622473692149727991 * exp(approximate * sqrt(n))  # p(1000)
+    assert log2(bound) == pytest.approx(log2(exp(-sqrt(n))))
+    assert float(pml_optimality.chain(n, size, eps, approximate)) / bound == pytest.approx(1)
 
 
 @pytest.mark.parametrize("counts", [[1, 1], [3, 1, 1]])

@@ -36,6 +36,14 @@ def test_a_malformed_word_is_refused(word):
         decode(word, 5)
 
 
+def test_plain_counts_and_any_whole_number_are_taken():
+    assert decode(encode([1, 4, 2, 3]), 10.0) == Profile([4, 3, 2, 1])
+    with pytest.raises(InputError, match="whole number"):
+        code_length(2.5)
+    with pytest.raises(InputError, match="limit"):
+        decode("0", 10**9)
+
+
 @pytest.mark.parametrize("n", [1, 2, 3, 10, 25])
 def test_the_census_visits_each_profile(n):
     listed = list(oracle.partitions(n))

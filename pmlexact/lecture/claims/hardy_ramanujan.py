@@ -9,14 +9,18 @@ from pmlexact.lecture.bounds import Bound, compared_range, count, violations
 from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check
 from pmlexact.lecture.settings import Settings
 
-SHOWN = (2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 10_000)
+SHOWN = (2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 20_000)
 
 
 def examine(settings: Settings, bound: Bound = bounds.root_exponential) -> Evidence:
     covered = compared_range(settings)
     checks = [
         check("p(n) is at most the bound", covered, violations(bound, settings)),
-        check("So it is with e^(pi sqrt(2n/3))", covered, violations(bounds.sharp_bound, settings)),
+        check(
+            "p(n) is at most e^(pi sqrt(2n/3)), which is smaller",
+            covered,
+            violations(bounds.sharp_bound, settings),
+        ),
     ]
     looser = [
         n
@@ -55,5 +59,7 @@ CLAIM = Claim(
     "hardy-ramanujan",
     "There are at most e^(3 sqrt(n)) profiles of length n.",
     examine,
-    slips=("The lecture calls this tighter than Lemma 3, which it is only from n = 5.",),
+    slips=(
+        "The lecture calls this the tighter bound, but up to n = 4 that of Lemma 3 is smaller.",
+    ),
 )

@@ -86,9 +86,10 @@ CLAIM = Claim(
     examine,
     correction="There are at most 2^(2 sqrt(n) log2(n)) profiles of n, and fewer for n >= 2.",
     slips=(
-        "The text before the lemma announces 2^(n log n).",
-        "The lecture's code ignores rounding, needs log2(n + 1) bits for a count, and does not "
-        "mark the end of the large parts. Ours leaves out the singletons, which follow from the "
-        "rest, and pads the large parts, so that each slot has at most n values.",
+        "The sentence that introduces the lemma promises a different bound, 2^(n log n).",
+        "The proof's code does not fit its budget as described. It spends fractions of bits, "
+        "gives n values to a slot that can hold any of 0 to n, and cannot tell where the large "
+        "parts end. Ours omits the singletons, which n determines, and has a fixed number of "
+        "slots for the large parts.",
     ),
 )

@@ -1,4 +1,4 @@
-"""Lemma 5: good estimators with small bounded differences."""
+"""Lemma 5: accurate estimators that no single draw can move far."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -6,22 +6,16 @@ from typing import Any
 from flint import arb, fmpq
 
 from pmlexact import estimation
-from pmlexact.core.distribution import Distribution
 from pmlexact.core.real import Computed, Real, rough
 from pmlexact.estimation import LinearEstimator, WorstCase, bounded_difference, sml_plugin
 from pmlexact.estimation.remez import EntropyCurve, KinkCurve, best_approximation
 from pmlexact.estimation.values import compare
 from pmlexact.lecture.evidence import Claim, Evidence, Table, check
+from pmlexact.lecture.experiments import large_class
 from pmlexact.lecture.settings import Settings
 
 SIZES = (32, 128, 512)
 SMALL = 8
-
-
-def large_class(size: int) -> list[Distribution]:
-    """Three distributions with no atom below 1 / size, for a size divisible by 4."""
-    two_levels = [(fmpq(1, size), size // 2), (fmpq(2, size), size // 4)]
-    return [*map(Distribution.uniform, (size, size // 2)), Distribution.from_levels(two_levels)]
 
 
 def _estimators(size: int) -> dict[str, tuple[LinearEstimator, int]]:

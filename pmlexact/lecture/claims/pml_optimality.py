@@ -17,8 +17,8 @@ from pmlexact.estimation import Entropy, WorstCase, mcdiarmid_bound, pml_plugin,
 from pmlexact.estimation.logarithms import logarithm
 from pmlexact.estimation.values import compare, farther_than
 from pmlexact.lecture.bounds import FAR, count, root_exponential
-from pmlexact.lecture.competitions import entropy_experiment, small_class
 from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check
+from pmlexact.lecture.experiments import entropy_experiment, small_class
 from pmlexact.lecture.settings import Settings
 
 CHECKED = (2, 10, 40, 160)
@@ -54,7 +54,7 @@ def examine(settings: Settings) -> Evidence:
     rows, unproved = [], set[Any]()
     for n in range(2, max(settings.up_to, 2) + 1):
         settings.progress("PML risks", n - 1, settings.up_to)
-        worst = WorstCase(small_class(size), n, estimator)
+        worst = WorstCase(small_class(size), n, estimator, progress=settings.progress)
         beta = rough(root_exponential(n, -1), 64).lower().fmpq()
         loose = entropy_experiment(size, n).check(eps, beta=beta).ml_failure.upper
         exact = worst.failure_probability(2 * eps).value.upper
@@ -92,7 +92,11 @@ def examine(settings: Settings) -> Evidence:
         ],
         Plot(columns[1:], "2 eps, bits", log_x=True),
     )
+    informative = sum(compare(bound, fmpq(1)) == -1 for _, _, bound, *_ in rows)
     observations = [
+        "Here eps covers bias and deviation together, so 2 eps is what the lecture calls 4 eps.",
+        f"The chain is below 1 in {informative} of the rows of the first table. In the others, "
+        "comparing it with an exact probability tests nothing.",
         "The chain uses the SML plug-in, whose constants are known for every distribution. "
         "Approximate PML takes the worst law of the finite class within beta = e^(-sqrt(n)).",
         "The chain's accuracy beats the trivial log2(k) "
@@ -140,8 +144,9 @@ CLAIM = Claim(
     examine,
     asymptotic=True,
     slips=(
-        "The argument needs an upper bound on the bias of Lemma 5's estimator, not a lower bound "
-        "on that of PML.",
-        "It needs eps above about n^(alpha - 1/4).",
+        "The lecture asks for a lower bound on the bias of PML. What McDiarmid's inequality must "
+        "be given is a ceiling on the bias of Lemma 5's estimator.",
+        "It sets no condition on eps. The tail exp(-2 eps^2 n^(1 - 2 alpha) / c^2) outweighs the "
+        "e^(3 sqrt(n)) profiles only if eps is at least of the order n^(alpha - 1/4).",
     ),
 )

@@ -5,7 +5,7 @@ from typing import Any
 
 from flint import fmpq
 
-from pmlexact.core.real import Real
+from pmlexact.core.real import Computed, Real, rough
 from pmlexact.estimation import (
     Entropy,
     WorstCase,
@@ -15,9 +15,8 @@ from pmlexact.estimation import (
     sml_plugin,
 )
 from pmlexact.estimation.values import compare
-from pmlexact.lecture.claims.lemma_5 import large_class
-from pmlexact.lecture.competitions import small_class
-from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check, square_root
+from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check
+from pmlexact.lecture.experiments import large_class, small_class
 from pmlexact.lecture.settings import Settings
 
 LARGE = 256
@@ -35,7 +34,8 @@ def _estimators(size: int) -> dict[str, Any]:
 
 
 def _error(worst: WorstCase) -> Real:
-    return square_root(worst.mean_squared_error.value)
+    square = worst.mean_squared_error.value
+    return square if square == 0 else Computed(lambda bits: rough(square, bits).sqrt())
 
 
 def examine(settings: Settings) -> Evidence:
@@ -44,7 +44,10 @@ def examine(settings: Settings) -> Evidence:
     cases, rows = {}, []
     for n in range(1, settings.up_to + 1):
         settings.progress("risk curves", n - 1, settings.up_to)
-        cases[n] = {name: WorstCase(family, n, each) for name, each in estimators.items()}
+        cases[n] = {
+            name: WorstCase(family, n, each, progress=settings.progress)
+            for name, each in estimators.items()
+        }
         rows.append((n, *map(_error, cases[n].values())))
     small = Table(
         f"The worst root mean squared error in bits, over the small class on {size} symbols",
@@ -86,11 +89,8 @@ def _large_alphabet() -> Table:
 def _scaling() -> Table:
     rows = []
     for size in SIZES:
-        family, estimators, fewer = (
-            large_class(size),
-            _estimators(size),
-            round(2 * size / log(size)),
-        )
+        family, estimators = large_class(size), _estimators(size)
+        fewer = round(2 * size / log(size))
         runs = [("SML", size), ("SML", fewer), ("polynomial", fewer)]
         rows.append((size, *(_error(WorstCase(family, n, estimators[name])) for name, n in runs)))
     columns = ("k", "SML, n = k", "SML, n = 2k / ln k", "polynomial, n = 2k / ln k")
@@ -100,8 +100,8 @@ def _scaling() -> Table:
 
 CLAIM = Claim(
     "sml-suboptimal",
-    "To estimate the entropy of k symbols within eps, the empirical plug-in needs about k / eps "
-    "samples, where k / (eps log k) suffice.",
+    "For the entropy of k symbols within eps, the empirical plug-in takes about k / eps samples, "
+    "which is log k times as many as the best estimator.",
     examine,
     asymptotic=True,
 )

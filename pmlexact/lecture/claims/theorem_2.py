@@ -22,8 +22,9 @@ CLAIM = Claim(
     "times the number of outcomes.",
     examine,
     slips=(
-        "The proof writes 2 delta for 2 eps.",
-        "The theorem needs finitely many outcomes, and a maximiser. The profiles 1,1 and 3,1,1 "
-        "have none unless continuous mass is allowed or the alphabet is fixed.",
+        "In case 1 of the proof, the triangle inequality gives 2 eps, misprinted as 2 delta.",
+        "Two hypotheses are unstated: the outcomes are finite in number, and the maximum "
+        "likelihood is attained. Over discrete distributions of unlimited support it is not "
+        "attained for 1,1 or 3,1,1, whose only optima have continuous mass.",
     ),
 )

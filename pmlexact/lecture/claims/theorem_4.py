@@ -96,7 +96,7 @@ CLAIM = Claim(
     "then the PML plug-in reaches 2 eps with O(n^2) samples.",
     examine,
     asymptotic=True,
-    correction="The proof applies Theorem 2 to a median of block estimates, which the pooled "
-    "profile does not determine. Use its conditional median given the profile, which at most "
-    "doubles the failure probability.",
+    correction="Theorem 2 needs an estimator that sees only the profile of the whole sample, but "
+    "the median also depends on how the draws fall into blocks. Replace it by its conditional "
+    "median given that profile, which at most doubles the failure probability.",
 )
