@@ -3,7 +3,7 @@
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 from flint import arb, ctx, fmpq, fmpz
 
@@ -133,34 +133,61 @@ def to_sympy(number: Real | float) -> Any:
     return symbolic.to_sympy(number)
 
 
+class _Digits(NamedTuple):
+    text: str
+    ends: bool = False
+    within: str | None = None
+    """If given, the number is this close to `text`, on a side that enclosures could not tell."""
+
+    def __str__(self) -> str:
+        return self.text if self.within is None else f"{self.text} +/- {self.within}"
+
+
 def decimal(number: Any, digits: int = DIGITS) -> str:
     """The first `digits` significant digits, cut and not rounded; fewer if the number ends sooner.
+
+    A computed number that cannot be told from a short decimal gives "0.5 +/- 1e-305".
 
     >>> decimal("2/3", 5), decimal("72/125"), decimal("1e-5000")
     ('0.66666', '0.576', '1e-5000')
     """
+    return str(_digits(number, digits))
+
+
+def abridged(number: Real | float, digits: int) -> str:
+    """As `decimal`, with an ellipsis if the number goes on."""
+    found = _digits(number, digits)
+    leading, mark, exponent = found.text.partition("e")
+    return str(found) if found.ends or found.within else f"{leading}...{mark}{exponent}"
+
+
+def _digits(number: Any, digits: int) -> _Digits:
     digits = whole_number(digits, "the number of digits", 1)
     if digits > MAX_DIGITS:
         raise LimitError(f"{digits:,} digits is past the limit of {MAX_DIGITS:,}; ask for fewer")
-    if isinstance(getattr(number, "value", None), Computed):
-        number = number.value  # back from sympy
-    if not isinstance(number, Computed):
+    if hasattr(number, "is_number"):
+        from pmlexact.core.symbolic import real_from_sympy
+
+        number = real_from_sympy(number)
+    elif not isinstance(number, Computed):
         number = to_exact(number)
     direction = sign(number)
     if direction == 0:
-        return "0"
+        return _Digits("0", ends=True)
     size = number if direction > 0 else -number
+    ends, within = False, None
     if isinstance(size, Computed):
-        leading, exponent = _computed_digits(size, digits)
+        leading, exponent, within = _computed_digits(size, digits)
     elif isinstance(size, Algebraic):
         leading, exponent = _rational_digits(
             roots.leading_digits(size.enclosure, digits)[0], digits
         )
     else:
         leading, exponent = _rational_digits(fmpq(size), digits)
-        if fmpz(leading) * fmpq(10) ** (exponent + 1 - digits) == size:
-            leading = leading.rstrip("0")
-    return "-" * (direction < 0) + _place_point(leading, exponent, digits)
+        ends = fmpz(leading) * fmpq(10) ** (exponent + 1 - digits) == size
+    if ends or within:
+        leading = leading.rstrip("0")
+    return _Digits("-" * (direction < 0) + _place_point(leading, exponent, digits), ends, within)
 
 
 def _rational_digits(size: fmpq, digits: int) -> tuple[str, int]:
@@ -171,21 +198,22 @@ def _rational_digits(size: fmpq, digits: int) -> tuple[str, int]:
     return text[:digits], len(text) - 1 - shift
 
 
-def _computed_digits(size: Computed, digits: int) -> tuple[str, int]:
+def _computed_digits(size: Computed, digits: int) -> tuple[str, int, str | None]:
     """Enclosures never settle a number that is exactly a short decimal, such as 0.5.
 
-    One that agrees with such a decimal to 1,000 further bits is printed as that decimal.
+    If one still holds such a decimal after 300 further digits, a bound on the distance is added.
     """
-    for spare in (16, 128, 1000):
-        bits = math.ceil(digits * math.log2(10)) + spare
+    for spare in (5, 40, 300):
+        bits = math.ceil((digits + spare) * math.log2(10)) + 4
         ball = enclose(size, bits)
         with ctx.workprec(bits + 64):  # scale first: the exponent can be in the millions
             shift = int(ball.log_base(10).mid().fmpq())
             low, high = roots.endpoints(ball / arb(10) ** shift)
         leading, exponent = _rational_digits(high, digits)
         if (leading, exponent) == _rational_digits(low, digits):
-            break
-    return leading, exponent + shift
+            return leading, exponent + shift, None
+    doubt = max(exponent - digits - spare, _rational_digits(high - low, 1)[1]) + 1
+    return leading, exponent + shift, f"1e{doubt + shift}"
 
 
 def _place_point(leading: str, exponent: int, digits: int) -> str:
@@ -201,8 +229,11 @@ def number_json(number: Real | float, digits: int = DIGITS) -> dict[str, Any]:
     """A number in the public JSON form, with at least 17 digits; `math.inf` is allowed."""
     if isinstance(number, float) and number == math.inf:
         return {"infinite": True}
-    result: dict[str, Any] = {"decimal": decimal(number, max(digits, 17))}
-    if isinstance(number, Algebraic):
+    found = _digits(number, max(digits, 17))
+    result: dict[str, Any] = {"decimal": found.text}
+    if found.within:
+        result["within"] = found.within
+    elif isinstance(number, Algebraic):
         result["polynomial"] = [str(c) for c in reversed(number.polynomial.coeffs())]
         result["interval"] = [str(end) for end in number.interval]
     elif not isinstance(number, Computed):
@@ -216,9 +247,4 @@ def readable(number: Real, digits: int = 17) -> str:
         exact = radical_form(number)
     else:
         exact = None if isinstance(number, Computed) else str(number)
-    if exact is not None and len(exact) <= 60:
-        return exact
-    text = decimal(number, digits)
-    leading, mark, exponent = text.partition("e")
-    ended = len(leading.lstrip("-0.").replace(".", "")) < digits
-    return text if ended else f"{leading}...{mark}{exponent}"
+    return exact if exact is not None and len(exact) <= 60 else abridged(number, digits)

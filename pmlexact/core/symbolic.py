@@ -13,7 +13,7 @@ from pmlexact.core.fields import in_one_field, rational_power
 from pmlexact.core.minimal import root_of
 from pmlexact.core.radicals import nested_parts, quadratic_parts
 from pmlexact.core.rational import Rational, shown, to_rational
-from pmlexact.core.real import Computed, Real, enclose, readable
+from pmlexact.core.real import Computed, Real, enclose, readable, rough
 
 _X = sympy.Symbol("x")
 
@@ -98,6 +98,22 @@ def from_sympy(expression: Any) -> Exact:
             return arb(value) * arb(1, fmpq(1, 2**bits))
 
     return root_of(fmpz_poly([int(c) for c in reversed(coefficients)]), enclosure)
+
+
+def real_from_sympy(expression: Any) -> Real:
+    """As `from_sympy`, but logarithms and computed numbers may occur, as they do in entropies."""
+    if isinstance(expression, ComputedNumber):
+        return expression.value
+    composite = isinstance(expression, sympy.Add | sympy.Mul | sympy.Pow | sympy.log)
+    if not (composite and expression.has(sympy.log, ComputedNumber)):
+        return from_sympy(expression)
+    if expression.is_extended_real is False:
+        raise InputError(f"{shown(expression)} is not a real number")
+    parts = [real_from_sympy(part) for part in expression.args]
+    rule: Any = {sympy.Add: sum, sympy.Mul: math.prod, sympy.Pow: lambda pair: pow(*pair)}.get(
+        expression.func, lambda single: single[0].log()
+    )
+    return Computed(lambda bits: rule([rough(part, bits) for part in parts]))
 
 
 def _is_algebraic(expression: Any) -> bool:

@@ -10,7 +10,7 @@ from flint import arb, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pmlexact import InputError, LimitError, decimal
+from pmlexact import Distribution, InputError, LimitError, decimal
 from pmlexact.core.rational import about
 from pmlexact.core.real import Computed, number_json, readable, sign, to_exact, to_sympy
 
@@ -47,9 +47,28 @@ def test_decimal_edge_cases(value, text):
     assert decimal(value, 5) == text
 
 
-def test_a_computed_number_too_close_to_a_short_decimal_prints_as_it():
-    assert decimal(PI / PI / 2, 5) == "0.50000"
-    assert decimal(1 - PI / 10**2000, 5) == "1.0000"
+def test_digits_that_enclosures_cannot_settle_come_with_their_distance():
+    assert decimal(PI / PI / 2, 5) == readable(PI / PI / 2, 5) == "0.5 +/- 1e-305"
+    assert decimal(PI / 10**2000 - 1, 5) == "-1 +/- 1e-304"
+    assert number_json(1000 - PI / 10**2000, 17) == {"decimal": "1000", "within": "1e-313"}
+
+
+@given(st.integers(1, 400), st.sampled_from([-1, 1]))
+def test_what_is_printed_near_a_short_decimal_is_true(places, side):
+    text, _, within = decimal(1 + side * PI / 10**places / 10**5, 5).partition(" +/- ")
+    if within:
+        assert text == "1" and Fraction(within) > Fraction(4, 10 ** (places + 5))
+    else:
+        assert text == ("1.0000" if side > 0 else "0.99999")
+
+
+def test_decimal_takes_an_entropy():
+    entropy = Distribution(["1/sqrt(7)", "1 - 1/sqrt(7)"]).entropy()
+    assert decimal(entropy, 30) == str(entropy.evalf(40))[:32]
+    assert decimal(2 * to_sympy(PI), 4) == "6.283"
+    for other in (sympy.log(-2), sympy.log(sympy.Symbol("x")), sympy.oo):
+        with pytest.raises(InputError):
+            decimal(other)
 
 
 def test_nested_square_roots_are_written_and_read():
@@ -122,6 +141,9 @@ def test_rationals_mix_with_python_numbers():
     assert 0.33 < third != 1 / 3 and third * 1.5 == 0.5
     assert third == sympy.Rational(1, 3) and third + sympy.pi == sympy.pi + sympy.Rational(1, 3)
     assert pickle.loads(pickle.dumps(third)) == Fraction(1, 3)
+    assert Fraction(third) ** 2 == Fraction(1, 9) and type(Fraction(third).numerator) is int
+    assert 8**third == pytest.approx(2) == 2 ** to_exact("sqrt(2)") / 2 ** (2**0.5 - 1)
+    assert list(third * np.array([1.5, 3])) == [0.5, 1]
     assert (f"{third}", f"{third:.2f}", round(third, 2)) == ("1/3", "0.33", 0.33)
 
 
@@ -137,3 +159,4 @@ def test_computed_numbers():
 
 def test_costs_in_messages():
     assert [about(n) for n in (12345, 10**9, 126 * 10**5000)] == ["12,345", "1e9", "1.3e5002"]
+    assert about(10**45 - 10**41) == "1e45"
