@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import functools
+import inspect
 import math
 import re
 import sys
@@ -19,39 +20,61 @@ if TYPE_CHECKING:
     from pmlexact.core.distribution import Distribution
 
 MAX_DIGITS = 10_000
+MAX_OPTION = 10**300  # so that every option fits a float and can be printed
 
 Command = Callable[..., Any]
 
 
-def _refuse_nan(_context: click.Context, _option: click.Parameter, value: float | None) -> Any:
-    if value is not None and math.isnan(value):
-        raise click.BadParameter("nan is not a number of seconds")
-    return value
+class WholeNumber(click.IntRange):
+    """However it is spelt, such as 1e3."""
 
+    name = "whole number"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
+        try:
+            number = whole_number(value, "it", int(self.min or 0))
+        except InputError as error:
+            self.fail(str(error), param, ctx)
+        if number > MAX_OPTION:
+            self.fail(f"{shown(value)} is too large", param, ctx)
+        return super().convert(number, param, ctx)
+
+
+class Seconds(click.FloatRange):
+    name = "number of seconds"
+
+    def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> Any:
+        seconds = super().convert(value, param, ctx)
+        if math.isnan(seconds):
+            self.fail("nan is not a number of seconds", param, ctx)
+        return seconds
+
+
+POSITIVE = WholeNumber(min=1)
+SECONDS = Seconds(min=0, min_open=True)
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Write one JSON document.")
 max_support_option = click.option(
     "--max-support",
-    type=click.IntRange(min=1),
+    type=POSITIVE,
     metavar="K",
     help="Allow only distributions on at most K symbols.",
 )
 time_limit_option = click.option(
     "--time-limit",
-    type=click.FloatRange(min=0, min_open=True),
+    type=SECONDS,
     metavar="SECONDS",
-    callback=_refuse_nan,
     help="Stop after this long and give the best result so far.",
 )
 jobs_option = click.option(
     "--jobs",
-    type=click.IntRange(min=1),
+    type=POSITIVE,
     metavar="J",
     help="Use this many processes; one for each core by default.",
 )
 digits_option = click.option(
     "--digits",
-    type=click.IntRange(1, MAX_DIGITS),
+    type=WholeNumber(1, MAX_DIGITS),
     metavar="D",
     default=17,
     show_default=True,
@@ -60,9 +83,9 @@ digits_option = click.option(
 
 
 _FILE_FORMS = {
-    "sample": "One observation a line, or a column of a table.",
-    "counts": "One count for each symbol, with or without labels.",
-    "fingerprint": "Rows of j and the number of symbols seen j times.",
+    "sample": "Raw observations: a list, or a table's column.",
+    "counts": "How often each symbol occurred; labels are optional.",
+    "fingerprint": "Each count j, then how many symbols have it.",
 }
 _PROFILE_OPTIONS = [
     click.argument("written", metavar="[PROFILE]", nargs=-1),
@@ -96,6 +119,10 @@ def profile_input(function: Command) -> Command:
             raise InputError(f"--column and --header apply only to {_FORMS}")
         return function(profile=_sequence(value) if form else _written_counts(value), **others)
 
+    with_profile.__doc__ = (
+        f"{inspect.getdoc(function)}\n\n"
+        "PROFILE lists how often each symbol occurred, such as 2,1,1. Write five ones as 1^5."
+    )
     for option in reversed(_PROFILE_OPTIONS):
         with_profile = option(with_profile)
     return with_profile
@@ -110,11 +137,16 @@ def _read_file(form: str, path: str, column: str | None, header: bool | None) ->
     except InputError as error:
         raise type(error)(f"{'standard input' if path == '-' else path}: {error}") from None
     except FileNotFoundError:
-        hint = "; counts go in place of the option, and a sample after --sequence"
+        hint = "; counts such as 2,1^2 go in place of the option, and a sample after --sequence"
         raise InputError(f"there is no file {shown(path)}{hint * ('.' not in path)}") from None
 
 
 def _written_counts(text: str) -> Profile:
+    if re.search(r"\s\d*[./]\d", text):
+        raise InputError(
+            f"{shown(text)} is not a list of counts; if some of it belongs to an option such as "
+            "--dist, write that list with commas and no spaces, or quote it"
+        )
     if re.search(r"\d\s+\d", text):
         raise InputError(
             f"{shown(text)} could be counts or a sample; join counts with commas, as in 2,1,1, "
@@ -133,7 +165,12 @@ def _written_counts(text: str) -> Profile:
 
 
 def _sequence(text: str) -> Profile:
-    if re.fullmatch(r"\w+(, ?\w+)+|\S( \S)+", text):
+    if text == "-":
+        from pmlexact.cli.readers.grid import read_lines
+
+        text = "\n".join(read_lines(sys.stdin.buffer)).strip()
+    listed = r"\w+([,;] ?\w+)+|\S( \S)+|\d+(\s+\d+)+"
+    if "\n" in text or re.fullmatch(listed, re.sub(r"""[][()'"]""", "", text).strip()):
         raise InputError(
             f"--sequence takes one symbol a character, so the separators in {shown(text)} would "
             "count as symbols; leave them out, or use --sample FILE"
@@ -146,9 +183,14 @@ def parse_distribution(atoms: str, continuous: str | None = None) -> "Distributi
     from pmlexact.core.distribution import Distribution
 
     levels = []
-    for item in re.split(r",|(?<=\d)\s+(?=[\d.])", atoms.strip(" []")):
+    atoms = atoms.strip(" []")
+    if re.fullmatch(r"\([^()]*,[^()]*\)", atoms):
+        atoms = atoms[1:-1]
+    for item in re.split(r"[,;]|(?<=\d)\s+(?=[\d.])", atoms):
         if repeated := re.fullmatch(r"(.*[^*])\*\s*(\d[\d.e+]*)\s*", item):
             levels.append((repeated[1], whole_number(repeated[2], "the number after *")))
+        elif re.fullmatch(r"[\d\s./]+[*^x][\d\s./]+|\s*uniform.*", item):
+            raise InputError(f"cannot read {shown(item)}: eight atoms of 1/8 are written 1/8*8")
         elif item.strip():
             levels.append((item, 1))
     return Distribution.from_levels(levels, continuous or 0)

@@ -15,7 +15,7 @@ from flint import fmpq
 from pmlexact.core.algebraic import Algebraic
 from pmlexact.core.profile import Profile
 from pmlexact.core.progress import Progress
-from pmlexact.core.real import Real, decimal, readable
+from pmlexact.core.real import Real, abridged, readable
 
 QUIET_SECONDS = 1
 LOG_SECONDS = 5
@@ -23,6 +23,14 @@ LOG_SECONDS = 5
 
 def emit_json(document: Any) -> None:
     click.echo(json.dumps(document, indent=2, allow_nan=False))
+
+
+def json_listing(document: dict[str, Any], key: str) -> str:
+    """JSON text that ends with the long list `key`, one item a line."""
+    header = json.dumps({name: value for name, value in document.items() if name != key}, indent=2)
+    encode = json.JSONEncoder(allow_nan=False).encode
+    items = ",\n".join(f"    {encode(item)}" for item in document[key])
+    return header.removesuffix("\n}") + f',\n  "{key}": [\n{items}\n  ]\n}}\n'
 
 
 def table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), indent: int = 0) -> str:
@@ -48,11 +56,7 @@ def decimal_text(number: Real | float, digits: int = 17) -> str:
         return "infinite"
     if isinstance(number, int | fmpq) and number.denominator == 1:
         return str(number)
-    text = decimal(number, digits)
-    if isinstance(number, fmpq) and decimal(number, digits + 1) == text:
-        return text
-    leading, mark, exponent = text.partition("e")
-    return f"{leading}...{mark}{exponent}"
+    return abridged(number, digits)
 
 
 def number_text(number: Real, digits: int = 17) -> str:

@@ -73,6 +73,8 @@ def _status(solution: Solution, digits: int) -> list[tuple[str, str]]:
         uniqueness = {True: " and unique", False: ", but not unique", None: ""}[solution.unique]
         return [("Status", f"proven optimal{uniqueness}")]
     stopped = f"; stopped at the {solution.stopped.replace('_', ' ')}" if solution.stopped else ""
+    if solution.stopped == "node_budget":
+        stopped += "; --time-limit SECONDS allows a longer proof attempt"
     return [
         ("Upper bound", decimal_text(solution.upper_bound, digits)),
         ("Status", f"best known, not proven{stopped}"),

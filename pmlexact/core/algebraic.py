@@ -192,6 +192,9 @@ class Algebraic:
             result = result * result * base if bit == "1" else result * result
         return result
 
+    def __rpow__(self, base: Any) -> Any:
+        return base ** float(self)
+
     def enclosure(self, bits: int) -> arb:
         """A ball around the number with a relative radius of at most 2^-bits."""
 

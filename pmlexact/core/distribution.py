@@ -12,8 +12,8 @@ from pmlexact.core.algebraic import Algebraic, NumberField
 from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.fields import in_one_field
 from pmlexact.core.profile import Profile, as_profile
-from pmlexact.core.rational import Rational, about, shown, tally, whole_number
-from pmlexact.core.real import Computed, Real, readable, rough, sign, to_exact
+from pmlexact.core.rational import Rational, about, json_count, shown, tally, whole_number
+from pmlexact.core.real import DIGITS, Computed, Real, number_json, readable, rough, sign, to_exact
 
 MAX_LISTED = 10**7
 
@@ -148,6 +148,16 @@ class Distribution:
         """The L1 distance to the uniform distribution on an alphabet, as a sympy number."""
         return properties.symbolic().number(properties.distance_to_uniformity(self, alphabet_size))
 
+    def to_json(self, digits: int = DIGITS) -> dict[str, Any]:
+        """The fields `levels` and `continuous_mass` of the public JSON form."""
+        return {
+            "levels": [
+                {"count": json_count(count), "probability": number_json(probability, digits)}
+                for probability, count in self._levels
+            ],
+            "continuous_mass": number_json(self._continuous_mass, digits),
+        }
+
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Distribution):
             return NotImplemented
@@ -168,14 +178,14 @@ class Distribution:
         return ", ".join(pieces)
 
     def __repr__(self) -> str:
-        dust = ""
+        rest = ""
         if self.has_continuous_mass:
-            dust = f", continuous_mass={readable(self._continuous_mass)!r}"
+            rest = f", continuous_mass={readable(self._continuous_mass)!r}"
         elif len(self._levels) == 1:
             return f"Distribution.uniform({self.atom_count})"
         if self.atom_count == len(self._levels):
-            return f"Distribution({[readable(p) for p, _ in self._levels]}{dust})"
-        return f"Distribution.from_levels({[(readable(p), k) for p, k in self._levels]}{dust})"
+            return f"Distribution({[readable(p) for p, _ in self._levels]}{rest})"
+        return f"Distribution.from_levels({[(readable(p), k) for p, k in self._levels]}{rest})"
 
 
 def _tally(values: Any) -> list[tuple[Any, int]]:
@@ -186,8 +196,10 @@ def _tally(values: Any) -> list[tuple[Any, int]]:
 
 def _number(value: Any) -> Real:
     """As a plain `fmpq` if it is rational, since `Rational` is slower."""
-    number = value if isinstance(value, Computed | fmpq | int) else to_exact(value)
-    return fmpq(number) if isinstance(number, fmpq | int) else number
+    if type(value) is fmpq:
+        return value
+    number = value if isinstance(value, (Computed, fmpq, int)) else to_exact(value)
+    return fmpq(number) if isinstance(number, (fmpq, int)) else number
 
 
 def _public(value: Real) -> Real:

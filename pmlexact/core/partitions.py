@@ -32,6 +32,11 @@ def profiles(n: int, max_parts: int | None = None) -> Iterator[Profile]:
     return _profiles(n, _parts_allowed(n, max_parts))
 
 
+def profiles_up_to(largest: int, max_parts: int | None = None) -> list[Profile]:
+    """Every profile with n from 1 to `largest`, smallest first."""
+    return [profile for n in range(1, largest + 1) for profile in profiles(n, max_parts)]
+
+
 def _profiles(n: int, max_parts: int) -> Iterator[Profile]:
     blanks = starmap(object.__new__, repeat((Profile,)))  # these counts need no checks
     for head, endings in _heads(n, max_parts):

@@ -102,7 +102,7 @@ def coefficient(
     balls = isinstance(levels[0][0], arb)
     series: Any = arb_poly if balls else fmpz_poly
     fingerprint = profile.fingerprint
-    sums = _power_sums(levels, subset_totals(fingerprint.items()))
+    sums = power_sums(levels, subset_totals(fingerprint.items()))
     singletons = fingerprint.pop(1, 0)
     length = singletons + 1
     if singletons:
@@ -128,7 +128,8 @@ def coefficient(
     return sum(map(mul, repeated.coeffs(), reversed(alone)))
 
 
-def _power_sums(levels: Sequence[tuple[Any, int]], exponents: list[int]) -> dict[int, Any]:
+def power_sums(levels: Sequence[tuple[Any, int]], exponents: Iterable[int]) -> dict[int, Any]:
+    """The sum of p^j over the atoms, for each j of the ascending `exponents`."""
     values = [value for value, _ in levels]
     terms: list[Any] = [count for _, count in levels]
     sums, reached = {}, 0

@@ -16,7 +16,7 @@ from pmlexact.core.fields import in_one_field, over_one_denominator
 from pmlexact.core.minimal import minimal_polynomial_of_image, scaled
 from pmlexact.core.profile import Profile, as_profile
 from pmlexact.core.progress import Progress
-from pmlexact.core.rational import Rational, about, shown, whole_number
+from pmlexact.core.rational import Rational, about, check_flat, shown, whole_number
 from pmlexact.core.real import Computed, Real, rough, to_exact, to_sympy
 from pmlexact.core.routes import Route, product_nanoseconds
 
@@ -77,8 +77,11 @@ def sequence_probability(
     >>> sequence_probability("abac", {"a": "1/2", "b": "1/3", "c": "1/6"})
     1/72
     """
+    if hasattr(probabilities, "to_dict"):  # a pandas series maps its index to its values
+        probabilities = probabilities.to_dict()
     if not isinstance(probabilities, Distribution):
         Distribution(probabilities)  # checks the total
+    check_flat(sequence)
     tally = Counter(sequence)
     values = in_one_field([_probability_of(symbol, probabilities) for symbol in tally])
     return to_sympy(prod(p**times for p, times in zip(values, tally.values(), strict=True)))
@@ -126,7 +129,20 @@ def probability_value(
         enclosing = _ball_route(profile, distribution, 64).seconds if plan.seconds > 1 else 0
         if plan.within(min(_AFFORDABLE_SECONDS + 2 * enclosing, MAX_SECONDS), _AFFORDABLE_DIGITS):
             return plan.run(progress)
-    return Computed(lambda bits: probability_enclosure(profile, distribution, bits, progress))
+    return _EnclosedProbability(profile, distribution, progress)
+
+
+class _EnclosedProbability(Computed):
+    """Unlike most computed numbers it pickles, so any `Solution` can leave a worker process."""
+
+    def __init__(
+        self, profile: Profile, distribution: Distribution, progress: Progress | None = None
+    ) -> None:
+        super().__init__(lambda bits: probability_enclosure(profile, distribution, bits, progress))
+        self._source = profile, distribution
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _EnclosedProbability, self._source
 
 
 def probability_enclosure(

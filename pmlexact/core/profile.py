@@ -1,5 +1,6 @@
 """The profile of a sample: its symbols' counts, without their names."""
 
+import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
@@ -12,7 +13,7 @@ from typing import Any
 from flint import fmpz
 
 from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.rational import shown, tally, whole_number
+from pmlexact.core.rational import check_flat, shown, tally, whole_number
 
 MAX_SAMPLE_SIZE = 10**7
 _factorial: Any = fmpz.fac_ui
@@ -50,12 +51,14 @@ class Profile:
         """From the observations themselves; a string has one symbol a character."""
         if isinstance(sample, Mapping):
             raise InputError("a mapping is not a sample; use Profile.from_counts for counts")
+        check_flat(sample)
         try:
             seen = Counter(sample.tolist() if hasattr(sample, "tolist") else sample)
         except TypeError:
             raise InputError("a sample must be a flat sequence of hashable symbols") from None
-        if any(isinstance(symbol, float) and symbol != symbol for symbol in seen):
-            raise InputError("the sample holds NaN; drop missing values or give them a label")
+        missing = hasattr(sample, "isna") and sample.isna().any()  # pandas has several kinds
+        if missing or any(isinstance(symbol, float) and symbol != symbol for symbol in seen):
+            raise InputError("the sample holds NaN or NA; drop missing values or give them a label")
         return cls.from_fingerprint(Counter(seen.values()))
 
     @classmethod
@@ -66,7 +69,11 @@ class Profile:
     @classmethod
     def from_fingerprint(cls, fingerprint: Mapping[Any, Any] | Iterable[Any]) -> "Profile":
         """From a mapping, or pairs, of j and the number of symbols seen j times."""
-        rows = fingerprint.items() if hasattr(fingerprint, "items") else fingerprint
+        rows: Any = fingerprint
+        if hasattr(rows, "columns"):  # a data frame, whose items would be its columns
+            rows = rows.to_numpy()
+        elif hasattr(rows, "items"):
+            rows = rows.items()
         multiplicities: dict[int, int] = {}
         for row in rows:
             if isinstance(row, str) or not hasattr(row, "__len__") or len(row) != 2:
@@ -92,6 +99,11 @@ class Profile:
         inner = text.strip()
         if inner[:1] + inner[-1:] in ("()", "[]", "{}"):
             inner = inner[1:-1]
+        if re.search(r"[*:;()]|\d\s*\+|\d\s+\d", inner):
+            raise InputError(
+                f"cannot read the profile {shown(text)}: join its counts with commas, "
+                "as in 3,2,1^5, where 1^5 is five ones"
+            )
         for item in inner.removesuffix(",").split(",") if inner else ():
             part, caret, times = item.partition("^")
             repeats = whole_number(times, "the number after ^") if caret else 1

@@ -26,6 +26,8 @@ def _mixed(operation: Callable[[Any, Any], Any], reflected: bool = False) -> Any
             pair = Fraction(int(self.p), int(self.q)), other  # floats and numpy scalars
             if isinstance(other, numbers.Integral):
                 pair = fmpq(self), int(other)
+        elif getattr(other, "ndim", 0):
+            return NotImplemented  # the array then works entry by entry
         else:
             pair = fmpq(self), other
         result = operation(*(pair[::-1] if reflected else pair))
@@ -52,6 +54,17 @@ class Rational(fmpq):
             return Rational(fmpq(self) ** int(exponent))
         return float(self) ** float(exponent)
 
+    def __rpow__(self, base: Any) -> Any:
+        return base ** (int(self.p) if self.q == 1 else float(self))
+
+    @property
+    def numerator(self) -> int:  # type: ignore[override]
+        return int(self.p)
+
+    @property
+    def denominator(self) -> int:  # type: ignore[override]
+        return int(self.q)
+
     def __neg__(self) -> "Rational":
         return Rational(-fmpq(self))
 
@@ -74,9 +87,12 @@ class Rational(fmpq):
         return sympy.Rational.from_coprime_ints(int(self.p), int(self.q))
 
 
+numbers.Rational.register(Rational)  # so that `Fraction` converts it
+
+
 def to_rational(value: Any) -> fmpq:
     """Convert any kind of rational. A float stands for the decimal that it prints as."""
-    if isinstance(value, int | fmpz | fmpq):
+    if isinstance(value, (int, fmpz, fmpq)):
         return fmpq(value)
     if isinstance(value, numbers.Rational):
         return fmpq(int(value.numerator), int(value.denominator))
@@ -115,8 +131,17 @@ def whole_number(value: Any, name: str, least: int = 0) -> int:
     return int(number.p)
 
 
+def check_flat(values: Any) -> None:
+    """Refuse a table: iterating over a data frame would silently give its column names."""
+    if getattr(values, "ndim", 1) != 1:
+        raise InputError(
+            f"expected a flat list, not {values.ndim} dimensions; give one column or one row"
+        )
+
+
 def tally(values: Iterable[Any]) -> list[tuple[Any, int]]:
     """Each different input with its number of copies, so that it is converted only once."""
+    check_flat(values)
     items = list(values.values() if isinstance(values, Mapping) else values)
     if items and isinstance(items[0], fmpq):
         return [(item, 1) for item in items]  # slower to hash than to convert
@@ -125,6 +150,11 @@ def tally(values: Iterable[Any]) -> list[tuple[Any, int]]:
     except TypeError:
         raise InputError("expected a flat list of numbers") from None
     return [(value, count) for (_, value), count in copies.items()]
+
+
+def json_count(count: int) -> int | str:
+    """A count as a JSON number, or as a string if readers that use doubles would damage it."""
+    return count if count <= 2**53 else str(fmpz(count))
 
 
 def shown(value: Any) -> str:
@@ -140,5 +170,5 @@ def about(size: int | fmpz | fmpq | float) -> str:
     whole = fmpz(int(size))
     if whole < 10**7:
         return f"{int(whole):,}"
-    exponent = int(math.log10(int(whole)) + 1e-9)
+    exponent = int(math.log10(int(whole)) - math.log10(0.995))
     return f"{round(float(fmpq(whole, fmpz(10) ** exponent)), 1):g}e{exponent}"

@@ -1,6 +1,6 @@
 """The ring R[w_a] / (w_a^(phi_a + 1)), with one variable for each distinct part a of a profile.
 
-Its basis is the sub-multisets S of the profile. An atom p is the element 1 + sum_a w_a p^a, and
+Each sub-multiset S of the profile has a monomial w^S. An atom p is 1 + sum_a w_a p^a, and
 continuous mass q is exp(q w_1). In a product of these, the coefficient of w^S times the number of
 arrangements of S is the probability of the profile S. Nothing is ever subtracted.
 

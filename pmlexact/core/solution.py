@@ -4,11 +4,10 @@ from dataclasses import dataclass, field
 from html import escape
 from typing import Any, Literal
 
-from flint import fmpq
-
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.probability import per_pattern
 from pmlexact.core.profile import Profile
+from pmlexact.core.rational import json_count
 from pmlexact.core.real import DIGITS, Real, decimal, number_json, readable, to_sympy
 
 Status = Literal["proven", "best_known"]
@@ -47,16 +46,12 @@ class Solution:
         return {
             "profile": list(self.profile.counts),
             "n": self.profile.n,
-            "max_support": self.max_support,
+            "max_support": self.max_support and json_count(self.max_support),
             "status": self.status,
             "probability": number_json(self.value, digits),
             "pattern_probability": number_json(self.pattern_value, digits),
             "upper_bound": number_json(self.upper_bound, digits),
-            "levels": [
-                {"count": json_count(count), "probability": number_json(probability, digits)}
-                for probability, count in self.distribution.levels
-            ],
-            "continuous_mass": number_json(self.distribution.continuous_mass, digits),
+            **self.distribution.to_json(digits),
             "unique": self.unique,
             "stopped": self.stopped,
         }
@@ -82,8 +77,3 @@ class Solution:
             for label, value in rows
         )
         return f"<table><caption>{escape(self._title())}</caption>{body}</table>"
-
-
-def json_count(count: int) -> int | str:
-    """A count as a JSON number, or as a string if readers that use doubles would damage it."""
-    return count if count <= 2**53 else str(fmpq(count))

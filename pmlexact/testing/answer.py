@@ -108,6 +108,8 @@ def flat_list(values: Any) -> list[Any]:
     """The entries of a vector: also a row or column of a matrix, a mapping or a lone number."""
     if isinstance(values, Mapping):
         return list(values.values())
+    if hasattr(values, "to_numpy"):  # iterating over a data frame would give its column names
+        values = values.to_numpy()
     if hasattr(values, "tolist"):
         values = values.tolist()
     if isinstance(values, str | bytes) or not isinstance(values, Iterable):

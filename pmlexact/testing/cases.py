@@ -10,7 +10,7 @@ from flint import fmpq
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.partitions import profile_count, profiles
+from pmlexact.core.partitions import profile_count, profiles_up_to
 from pmlexact.core.probability import exact_probability
 from pmlexact.core.profile import Profile
 from pmlexact.core.progress import Progress
@@ -44,7 +44,7 @@ def all_profiles(up_to: int, max_parts: int | None = None) -> list[Profile]:
             f"there are {total:,} profiles up to n = {up_to}, past the limit of {MAX_CASES:,} "
             "cases; ask for a smaller n, or for random cases"
         )
-    return [profile for n in range(1, up_to + 1) for profile in profiles(n, max_parts)]
+    return profiles_up_to(up_to, max_parts)
 
 
 def distinct_draws(draw: Callable[[Random], Item], count: int, seed: int) -> list[Item]:

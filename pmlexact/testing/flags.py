@@ -1,4 +1,4 @@
-"""Flags name the mistake that a case catches. Each is computed from the case."""
+"""Labels, computed from each case, for the faults in an implementation that it would expose."""
 
 from collections.abc import Iterable, Iterator
 from math import prod
@@ -48,16 +48,16 @@ def _has_near_tie(solution: Solution) -> bool:
     ring, limit = Ring(solution.profile), solution.max_support
     with ctx.workprec(BITS):
         levels = [(rough(p, BITS), count) for p, count in solution.distribution.levels]
-        dust = rough(solution.distribution.continuous_mass, BITS)
+        continuous_mass = rough(solution.distribution.continuous_mass, BITS)
         bar = rough(solution.value, BITS) * NEAR / solution.profile.arrangements
-        for others, mass in _other_shapes(levels, dust):
+        for others, mass in _other_shapes(levels, continuous_mass):
             allowed = limit is None or (mass.is_zero() and sum(k for _, k in others) <= limit)
             if allowed and ring.coefficient(others, None if mass.is_zero() else mass) > bar:
                 return True
     return False
 
 
-def _other_shapes(levels: Levels, dust: arb) -> Iterator[tuple[Levels, arb]]:
+def _other_shapes(levels: Levels, continuous_mass: arb) -> Iterator[tuple[Levels, arb]]:
     """Changes to the smallest level that keep the total mass."""
     if not levels:
         return
@@ -65,12 +65,12 @@ def _other_shapes(levels: Levels, dust: arb) -> Iterator[tuple[Levels, arb]]:
     mass = value * count
     for other in (count + 1, count - 1):
         if other:
-            yield [*larger, (mass / other, other)], dust
-    yield larger, dust + mass
+            yield [*larger, (mass / other, other)], continuous_mass
+    yield larger, continuous_mass + mass
     if larger:
         *largest, (above, above_count) = larger
         both = above_count + count
-        yield [*largest, ((above * above_count + mass) / both, both)], dust
+        yield [*largest, ((above * above_count + mass) / both, both)], continuous_mass
 
 
 def probability_flags(profile: Profile, distribution: Distribution, pattern: fmpq) -> list[str]:

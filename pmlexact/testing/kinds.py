@@ -86,17 +86,10 @@ def probability_cases(request: Request) -> Iterator[Case]:
         yield {
             "id": f"{case.profile} {_name(case.distribution)}",
             **_profile_json(case.profile),
-            **_distribution_json(case.distribution),
+            **case.distribution.to_json(),
             **{quantity: value_json(expected(case, quantity)) for quantity in QUANTITIES},
             "flags": case.flags,
         }
-
-
-def _distribution_json(distribution: Distribution) -> Case:
-    return {
-        "levels": [{"count": k, "probability": number_json(p)} for p, k in distribution.levels],
-        "continuous_mass": number_json(distribution.continuous_mass),
-    }
 
 
 def _name(distribution: Distribution) -> str:
@@ -192,7 +185,7 @@ def risk_cases(request: Request) -> Iterator[Case]:
             "id": f"{target} {estimator} n={n} {_name(law)}",
             "n": n,
             "status": "best_known" if risk.best_known else "proven",
-            **_distribution_json(law),
+            **law.to_json(),
             "property": target,
             "estimator": estimator,
             "truth": number_json(risk.truth),

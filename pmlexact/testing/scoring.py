@@ -9,9 +9,9 @@ from flint import ctx, fmpq
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.errors import InputError
-from pmlexact.core.rational import shown, to_rational
-from pmlexact.core.real import decimal, enclose
-from pmlexact.core.solution import Solution, json_count
+from pmlexact.core.rational import json_count, shown, to_rational
+from pmlexact.core.real import decimal, enclose, number_json
+from pmlexact.core.solution import Solution
 from pmlexact.testing.answer import Answer
 from pmlexact.testing.likelihood import BITS, Likelihood
 from pmlexact.testing.report import Failure, Result, Verdict
@@ -82,9 +82,11 @@ class AnswerResult(Result):
             "better": None,
         }
         if not self.passed:
-            better = self.optimum.to_json()
-            document["better"] = {"description": str(self.optimum.distribution)} | {
-                key: better[key] for key in ("probability", "levels", "continuous_mass")
+            better = self.optimum.distribution
+            document["better"] = {
+                "description": str(better),
+                "probability": number_json(self.optimum.value),
+                **better.to_json(),
             }
         return {key: _json_value(value) for key, value in document.items()}
 
@@ -176,21 +178,23 @@ def _score(optimum: Solution, answer: Answer, likelihood: Likelihood, beats: boo
     renormalised = likelihood.renormalised
     values, counts = answer.doubles
     values = values / float(answer.total) if renormalised else values
-    dust = 0 if renormalised else 1 - answer.total
+    continuous_mass = 0 if renormalised else 1 - answer.total
     return Score(
         ratio=top,
         ratio_interval=(min(bottom, top), top),
         ratio_to_best_known=float(ratio) if beats else top,
         nats_lost=lost if beats else max(lost, 0.0),
-        sorted_l1=_sorted_l1(values, counts, float(dust), optimum.distribution),
-        support=math.inf if dust else answer.atom_count,
+        sorted_l1=_sorted_l1(values, counts, float(continuous_mass), optimum.distribution),
+        support=math.inf if continuous_mass else answer.atom_count,
         total=float(answer.total),
         renormalised=renormalised,
-        answer=_describe(values, counts, float(dust)),
+        answer=_describe(values, counts, float(continuous_mass)),
     )
 
 
-def _sorted_l1(values: np.ndarray, counts: np.ndarray, dust: float, other: Distribution) -> float:
+def _sorted_l1(
+    values: np.ndarray, counts: np.ndarray, continuous_mass: float, other: Distribution
+) -> float:
     """Atoms are matched by rank, and continuous mass with continuous mass."""
     their_values = np.array([float(level.probability) for level in other.levels])
     our_ends = np.cumsum(counts)
@@ -199,17 +203,17 @@ def _sorted_l1(values: np.ndarray, counts: np.ndarray, dust: float, other: Distr
     ours = np.append(values, 0)[np.searchsorted(our_ends, ends)]
     theirs = np.append(their_values, 0)[np.searchsorted(their_ends, ends)]
     atoms = np.sum(np.abs(ours - theirs) * np.diff(ends, prepend=0))
-    return float(atoms) + abs(dust - float(other.continuous_mass))
+    return float(atoms) + abs(continuous_mass - float(other.continuous_mass))
 
 
-def _describe(values: np.ndarray, counts: np.ndarray, dust: float) -> str:
-    if len(values) == 1 and not dust:
+def _describe(values: np.ndarray, counts: np.ndarray, continuous_mass: float) -> str:
+    if len(values) == 1 and not continuous_mass:
         return f"uniform on {counts[0]:.0f}"
     shown_levels = zip(values[:LEVELS_SHOWN], counts[:LEVELS_SHOWN], strict=True)
     pieces = [f"{count:.0f} atom{'s' * int(count > 1)} of {p:.8g}" for p, count in shown_levels]
     if len(values) > LEVELS_SHOWN:
         pieces.append(f"{counts[LEVELS_SHOWN:].sum():.0f} smaller")
-    return ", ".join(pieces + [f"continuous mass {dust:.8g}"] * bool(dust))
+    return ", ".join(pieces + [f"continuous mass {continuous_mass:.8g}"] * bool(continuous_mass))
 
 
 def _reason(optimum: Solution, score: Score, verdict: Verdict) -> str:

@@ -35,10 +35,10 @@ def distributions(
     With `continuous`, some have continuous mass, and some have nothing else.
     """
     weights = st.integers(1, 1000)
-    dust = draw(st.just(0) | weights) if continuous else 0
+    continuous_mass = draw(st.just(0) | weights) if continuous else 0
     level = st.tuples(weights, st.integers(1, max_count))
-    least = 0 if dust else 1
+    least = 0 if continuous_mass else 1
     levels = draw(st.lists(level, min_size=least, max_size=max_levels, unique_by=lambda x: x[0]))
-    total = dust + sum(weight * count for weight, count in levels)
+    total = continuous_mass + sum(weight * count for weight, count in levels)
     atoms = [(fmpq(weight, total), count) for weight, count in levels]
-    return Distribution.from_levels(atoms, fmpq(dust, total))
+    return Distribution.from_levels(atoms, fmpq(continuous_mass, total))

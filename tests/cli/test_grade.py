@@ -99,7 +99,7 @@ def test_an_unreadable_file_is_refused(text, message):
         ("grade --python adapter", "MODULE:FUNCTION"),
         ("grade --python no_such_module:f --up-to 1", "No module named"),
         ("grade --command cat --up-to 1000", "up to n = 30"),
-        ("grade --command cat --up-to 1 --timeout nan", "positive number"),
+        ("grade --command cat --up-to 1 --timeout nan", "number of seconds"),
         ("grade --command cat --evaluator probability --min-ratio 0.5", "do not apply"),
         ("vectors --kind risks --max-support 3", "applies to solutions"),
         ("vectors --seed 3", "needs --random"),

@@ -53,9 +53,47 @@ def test_files_columns_and_headers(tmp_path):
         (["--sequence", "1,2,1,3"], "separators"),
         (["--sequence", "a b a c"], "separators"),
         (["2,1", "--column", "2"], "--column"),
+        (["--sequence", "[1, 2, 1, 3]"], "separators"),
+        (["--sequence", "['a', 'b', 'a']"], "separators"),
+        (["--sequence", "10 2 10 3"], "separators"),
+        (["3,2,1*5"], "1^5 is five ones"),
+        (["c(2,1,1)"], "with commas"),
+        (["2+1+1"], "with commas"),
+        (["2,1", "0.33,", "0.34"], "--dist"),
+        (["2,1", "--support", "2.5"], "whole number"),
+        (["2,1", "--support", "1e5000"], "too large"),
         (["--counts", "missing.csv"], "missing.csv"),
         (["--counts", "2,1,1"], "in place of the option"),
     ],
 )
 def test_unusable_profiles_are_named(arguments, named):
     assert named in refusal("poly", *arguments)
+
+
+def test_a_sequence_from_standard_input():
+    assert profile("--sequence", "-", stdin="abac\r\n") == [2, 1, 1]
+    assert "--sample" in refusal("poly", "--sequence", "-", stdin="oak\nash\n")
+
+
+def test_whole_options_however_spelt():
+    assert run_json("solve", "2,1,1", "--max-support", "1e3")["max_support"] == 1000
+    assert run_json("solve", "2,1,1", "--max-support", "1e20")["max_support"] == str(10**20)
+
+
+@pytest.mark.parametrize("atoms", ["(0.5, 0.5)", "[0.5 0.5]", "1/2;1/2", "(1/4)^(1/2),1/2"])
+def test_distributions_as_other_programs_print_them(atoms):
+    assert run_json("prob", "2,1", "--dist", atoms)["probability"]["exact"] == "3/4"
+
+
+@pytest.mark.parametrize(
+    ("arguments", "advice"),
+    [
+        (["prob", "2,1", "--dist", "8*1/8"], "1/8*8"),
+        (["prob", "2,1", "--dist", "1/8^8"], "1/8*8"),
+        (["prob", "2,1", "--dist", "uniform"], "1/8*8"),
+        (["verify", "2,1,1"], "--profile 2,1,1"),
+        (["slove", "2,1,1"], "solve"),
+    ],
+)
+def test_near_misses_are_told_the_right_form(arguments, advice):
+    assert advice in refusal(*arguments)

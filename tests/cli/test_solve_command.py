@@ -5,7 +5,7 @@ from fractions import Fraction
 import pytest
 from flint import fmpq
 
-from pmlexact import Distribution, Profile, Solution
+from pmlexact import Distribution, Profile, Solution, pml
 from pmlexact.cli import plot
 from pmlexact.cli.rendering import render_solution
 from tests.cli.running import refusal, run, run_json
@@ -120,3 +120,9 @@ def test_inputs_past_the_limits_get_the_cost_and_a_way_out():
     assert re.search("limit.*subsample", refusal("solve", "--counts", "-", stdin=book))
     assert re.search("limit.*subsample", refusal("solve", "1000000000,1"))
     assert re.search("limit.*subsample", refusal("solve", "--fingerprint", "-", stdin="1 1e9"))
+
+
+def test_a_short_proof_attempt_says_how_to_get_a_longer_one():
+    stopped = replace(pml([2, 1, 1]), status="best_known", stopped="node_budget")
+    assert "--time-limit" in render_solution(stopped)
+    assert "--time-limit" not in render_solution(replace(stopped, stopped="size_limit"))

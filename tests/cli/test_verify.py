@@ -62,7 +62,7 @@ def test_an_unreadable_file_exits_2_and_is_named(files, tmp_path, content):
         (["missing"], "missing: No such file"),
         (["."], "directory"),
         (["--up-to", 15], "goes up to n = 14"),
-        (["--up-to", 0], "range"),
+        (["--up-to", 0], "at least 1"),
         (["--profile", "14,1"], "not in the atlas"),
         (["--profile", "2,1,1", "--max-support", 2], "below the 3 symbols"),
     ],

@@ -9,7 +9,7 @@ from flint import fmpq
 
 import pmlexact
 from pmlexact import Distribution, Profile, Solution
-from pmlexact.core.probability import exact_probability
+from pmlexact.core.probability import exact_probability, probability_value
 
 
 def solution_of(counts, distribution):
@@ -61,9 +61,17 @@ def test_exact_work_needs_no_slow_import():
     script = """
 import sys
 from pmlexact import Distribution, Profile, Solution
-from pmlexact.core.probability import exact_probability
+from pmlexact.core.probability import exact_probability, probability_value
 print(exact_probability(Profile([2]), Distribution(["1/sqrt(7)"], "1 - 1/sqrt(7)")))
 print({"sympy", "numba", "numpy", "matplotlib"} & set(sys.modules))
 """
     output = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert output.split() == ["1/7", "set()"]
+
+
+def test_a_solution_with_a_computed_probability_pickles():
+    profile, distribution = Profile([500_000, 400_000]), Distribution(["1/3", "2/3"])
+    value = probability_value(profile, distribution, progress=lambda *_: None)
+    solution = Solution(profile, None, distribution, value, fmpq(1))
+    assert "exact" not in solution.to_json()["probability"]
+    assert pickle.loads(pickle.dumps(solution)).to_json() == solution.to_json()

@@ -24,7 +24,7 @@ def command() -> None:
 @command.command("build")
 @click.option(
     "--up-to",
-    type=click.IntRange(1, MAX_N),
+    type=options.WholeNumber(1, MAX_N),
     metavar="N",
     default=14,
     show_default=True,

@@ -18,7 +18,7 @@ QUANTITIES = ["probability", "pattern_probability", "log_probability", "log_patt
 @click.option("--python", metavar="MODULE:FUNCTION", help="Call this function on the counts.")
 @click.option(
     "--up-to",
-    type=click.IntRange(min=1),
+    type=options.POSITIVE,
     metavar="N",
     help="Ask the cases with n up to N.  [default: 14; 100 for an evaluator]",
 )
@@ -36,7 +36,7 @@ QUANTITIES = ["probability", "pattern_probability", "log_probability", "log_patt
 @click.option("--min-ratio", metavar="R", help="Pass answers with R times the best likelihood.")
 @click.option(
     "--timeout",
-    type=click.FloatRange(min=0, min_open=True),
+    type=options.SECONDS,
     metavar="SECONDS",
     default=10,
     show_default=True,

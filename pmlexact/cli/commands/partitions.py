@@ -6,13 +6,12 @@ import click
 from flint import fmpq
 
 from pmlexact.cli import options
-from pmlexact.cli.output import counted, decimal_text, emit_json, table
+from pmlexact.cli.output import counted, decimal_text, emit_json, json_listing, table
 from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.partitions import profile_count, profiles
 from pmlexact.core.profile import Profile
-from pmlexact.core.rational import about, shown, whole_number
+from pmlexact.core.rational import about, json_count, shown, whole_number
 from pmlexact.core.real import number_json
-from pmlexact.core.solution import json_count
 
 MAX_N = 10**10
 MAX_LISTED_PARTS = 2 * 10**7
@@ -24,7 +23,7 @@ LONGEST_PRINTED = 80
 @click.option(
     "--max-parts",
     "--max-support",
-    type=click.IntRange(min=1),
+    type=options.POSITIVE,
     metavar="K",
     help="Only profiles with at most K symbols.",
 )
@@ -77,7 +76,11 @@ def command(
         text = table(rows)
     if as_json:
         document["bounds"] = [{"formula": f, "value": number_json(x)} for f, x in values.items()]
-        emit_json(document | {"asymptotic": number_json(estimate)})
+        document["asymptotic"] = number_json(estimate)
+        if listing:
+            click.echo(json_listing(document, "profiles"), nl=False)
+        else:
+            emit_json(document)
     else:
         click.echo(text)
 

@@ -11,7 +11,7 @@ from pmlexact.core.profile import Profile
 @click.command("poly")
 @options.profile_input
 @click.option(
-    "--support", type=click.IntRange(min=1), metavar="K", help="Write it in the atoms p1, ..., pK."
+    "--support", type=options.POSITIVE, metavar="K", help="Write it in the atoms p1, ..., pK."
 )
 @click.option(
     "--power-sums",
@@ -23,10 +23,7 @@ from pmlexact.core.profile import Profile
 def command(
     profile: Profile, support: int | None, power_sums: bool, latex: bool, as_json: bool
 ) -> None:
-    """Write the probability of a profile as a polynomial.
-
-    PROFILE is the counts, in any order: 2,1,1 or 3,2,1^5.
-    """
+    """Write the probability of a profile as a polynomial."""
     from pmlexact.core.polynomial import polynomial_text
 
     if power_sums and support is not None:

@@ -23,10 +23,7 @@ _LONGEST_PRINTED_BITS = 3000
 def command(
     profile: Profile, dist: str | None, continuous: str | None, digits: int, as_json: bool
 ) -> None:
-    """Compute the exact probability of a profile.
-
-    PROFILE is the counts, in any order: 2,1,1 or 3,2,1^5.
-    """
+    """Compute the exact probability of a profile."""
     from pmlexact.core.probability import per_pattern, probability_value
 
     if dist is None and continuous is None:

@@ -34,8 +34,8 @@ def command(
 ) -> None:
     """Prove the PML distribution of a profile afresh, and write the certificate.
 
-    PROFILE is the counts, in any order: 2,1,1 or 3,2,1^5. If the time limit (600 seconds by
-    default) comes first, the file certifies the upper bound that was reached.
+    If the time limit (600 seconds by default) comes first, the file certifies the upper bound
+    that was reached.
     """
     from pmlexact.proof.attempt import prove
 

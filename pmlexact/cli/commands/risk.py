@@ -1,16 +1,15 @@
-"""`pmlexact risk`: the exact bias, error and failure probability of an estimator."""
+"""`pmlexact risk`: how far an estimator strays from the truth, computed exactly."""
 
 from typing import TYPE_CHECKING, Any
 
 import click
-from flint import fmpq
 
 from pmlexact.cli import options
-from pmlexact.cli.output import counted, decimal_text, emit_json, number_text, progress_bar, table
+from pmlexact.cli.options import POSITIVE
+from pmlexact.cli.output import emit_json, progress_bar
+from pmlexact.cli.risk_report import risk_json, risk_text
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.errors import InputError
-from pmlexact.core.real import Computed, Real, number_json, readable, rough
-from pmlexact.core.solution import json_count
 
 if TYPE_CHECKING:
     from pmlexact.estimation.law import RandomEstimate
@@ -19,17 +18,14 @@ if TYPE_CHECKING:
 
 PROPERTIES = ("entropy", "support", "coverage", "distance")
 ESTIMATORS = ("sml", "pml", "miller-madow", "polynomial", "good-toulmin")
-NEGLIGIBLE = 100  # an enclosure within 10^-100 of zero is shown as such, not refined further
-
-positive = click.IntRange(min=1)
 
 
 @click.command("risk")
 @click.option("--dist", "written", metavar="LIST", multiple=True, help="Atoms: 1/2,1/8*4.")
 @click.option("--continuous", metavar="Q", help="The continuous mass of each --dist.")
-@click.option("--uniform", type=positive, metavar="K", multiple=True, help="Uniform on K symbols.")
-@click.option("--zipf", type=positive, metavar="K", multiple=True, help="Zipf's law on K symbols.")
-@click.option("-n", "--n", type=positive, metavar="N", help="The sample size.")
+@click.option("--uniform", type=POSITIVE, metavar="K", multiple=True, help="Uniform on K symbols.")
+@click.option("--zipf", type=POSITIVE, metavar="K", multiple=True, help="Zipf's law on K symbols.")
+@click.option("-n", "--n", type=POSITIVE, metavar="N", help="The sample size.")
 @click.option(
     "--property",
     "name",
@@ -43,19 +39,19 @@ positive = click.IntRange(min=1)
 )
 @click.option("--eps", metavar="E", help="Also give Pr(error > E) and McDiarmid's bound on it.")
 @click.option("--delta", metavar="D", help="In place of -n: the least n with Pr(error > E) < D.")
-@click.option("--max-n", type=positive, metavar="N", help="Where --delta gives up.  [default: 100]")
-@click.option("--blocks", type=positive, metavar="M", help="Take the median of M samples of n.")
+@click.option("--max-n", type=POSITIVE, metavar="N", help="Where --delta gives up.  [default: 100]")
+@click.option("--blocks", type=POSITIVE, metavar="M", help="Take the median of M samples of n.")
 @click.option("--law", is_flag=True, help="List every value of the estimate.")
 @click.option(
     "--alphabet",
     "--max-support",
-    type=positive,
+    type=POSITIVE,
     metavar="K",
     help="The alphabet size that the estimator is told.  [default: the largest support]",
 )
 @click.option("--base", metavar="B", help="For entropy: 2 for bits, e for nats.  [default: 2]")
-@click.option("--draws", type=positive, metavar="M", help="For coverage: the number of draws.")
-@click.option("--degree", type=positive, metavar="L", help="For polynomial: its degree.")
+@click.option("--draws", type=POSITIVE, metavar="M", help="For coverage: the number of draws.")
+@click.option("--degree", type=POSITIVE, metavar="L", help="For polynomial: its degree.")
 @click.option("--interval", metavar="C", help="For polynomial: approximate as far as C/n.")
 @click.option("--threshold", metavar="C", help="For polynomial: use it for counts as far as C.")
 @options.digits_option
@@ -75,7 +71,7 @@ def command(
     as_json: bool,
     **choice: Any,
 ) -> None:
-    """Compute the exact bias, error and failure probability of an estimator.
+    """Compute an estimator's bias, squared error and chance of failing, exactly.
 
     Give several distributions for the worst case over them.
 
@@ -118,10 +114,9 @@ def command(
             report["risks"] = [_figures(risk, estimate, eps, law) for risk, estimate in pairs]
             if len(family) > 1:
                 report["worst_case"] = _worst_figures(worst, eps)
-    if as_json:
-        emit_json(_json(report, digits))
-    else:
-        click.echo(_text(report, estimator.name, digits))
+        # Computed numbers do their work, and report progress, when their digits are asked for.
+        shown = risk_json(report, digits) if as_json else risk_text(report, estimator.name, digits)
+    (emit_json if as_json else click.echo)(shown)
 
 
 def _estimator(
@@ -183,92 +178,3 @@ def _worst_figures(worst: "WorstCase", eps: str | None) -> dict[str, Any]:
     if eps is not None:
         figures["failure_probability"] = worst.failure_probability(eps)
     return figures
-
-
-def _is_negligible(number: Any) -> bool:
-    """An enclosed number that may be exactly zero, such as the bias of an unbiased estimator."""
-    if not isinstance(number, Computed):
-        return False
-    ball = rough(number, 5 * NEGLIGIBLE)
-    return ball.contains(0) and abs(ball) < fmpq(1, 10**NEGLIGIBLE)
-
-
-def _json(item: Any, digits: int) -> Any:
-    if isinstance(item, Distribution):
-        levels = [{"count": json_count(count), "probability": p} for p, count in item.levels]
-        item = {"levels": levels, "continuous_mass": item.continuous_mass}
-    if hasattr(item, "_asdict"):
-        item = item._asdict()
-    if isinstance(item, dict):
-        return {key: _json(value, digits) for key, value in item.items()}
-    if isinstance(item, list):
-        return [_json(value, digits) for value in item]
-    if _is_negligible(item):
-        return {"decimal": "0", "within": f"1e-{NEGLIGIBLE}"}
-    return number_json(item, digits) if isinstance(item, Real) else item
-
-
-def _text(report: dict[str, Any], estimator: str, digits: int) -> str:
-    def show(number: Any) -> str:
-        if isinstance(number, tuple):
-            lower, upper = map(show, number)
-            return lower if number[0] == number[1] else f"from {lower} to {upper} (an open tie)"
-        return (
-            f"0, within 1e-{NEGLIGIBLE}" if _is_negligible(number) else number_text(number, digits)
-        )
-
-    failure = "" if report["eps"] is None else f"Pr(error > {readable(report['eps'])})"
-    labels = {
-        "truth": "True value",
-        "bias": "Bias",
-        "absolute_bias": "Absolute bias",
-        "mean_squared_error": "Mean squared error",
-        "failure_probability": failure,
-        "bounded_difference": "Bounded difference",
-        "mcdiarmid_bound": "McDiarmid's bound",
-    }
-    heading = f"Estimating {report['property']}"
-    heading += f" in {report['unit']}" if report["unit"] else ""
-    heading += f" with {estimator}" + (f", n = {report['n']}" if report["n"] else "")
-    heading += f", median of {counted(report['blocks'], 'block')}" if report["blocks"] else ""
-    lines = [heading]
-    if search := report.get("least_n"):
-        lines += _search_text(search, f"{failure} < {readable(search['delta'])}")
-    for figures in report.get("risks", ()):
-        rows = [(labels[key], show(value)) for key, value in figures.items() if key in labels]
-        lines += ["", f"Under {_name(figures['distribution'])}", table(rows, indent=2)]
-        if unproved := figures["best_known"]:
-            mass = decimal_text(sum(each["probability"] for each in unproved), 6)
-            lines.append(
-                f"  The PML is only best known for {counted(len(unproved), 'profile')}, "
-                f"of probability {mass} in all."
-            )
-        if "law" in figures:
-            law = [list(map(show, outcome)) for outcome in figures["law"]]
-            lines += ["", table(law, ("Estimate", "Probability"), indent=2)]
-    if worst := report.get("worst_case"):
-        cases = [(labels[key], show(value), _name(p)) for key, (value, p) in worst.items()]
-        lines += ["", "Worst case", table(cases, indent=2)]
-    return "\n".join(lines)
-
-
-def _search_text(search: dict[str, Any], goal: str) -> list[str]:
-    n, at_least = search["n"], search["at_least"]
-    if n is None:
-        lines = [f"No n below {at_least} has {goal}; the search ended there."]
-    elif n == at_least:
-        lines = [f"The least n with {goal} is {n}."]
-    else:
-        lines = [f"The least n with {goal} is from {at_least} to {n}: a tie at eps is open."]
-    return lines + ["This rests on PML distributions that are only best known."] * (
-        not search["proven"]
-    )
-
-
-def _name(distribution: Distribution) -> str:
-    levels = distribution.levels
-    if len(levels) <= 3:
-        return str(distribution)
-    largest, least = (decimal_text(level.probability, 4) for level in (levels[0], levels[-1]))
-    dust = " and continuous mass" * distribution.has_continuous_mass
-    return f"{counted(distribution.atom_count, 'atom')} from {largest} to {least}{dust}"

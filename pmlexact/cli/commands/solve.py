@@ -40,10 +40,7 @@ def command(
     picture: Path | None,
     as_json: bool,
 ) -> None:
-    """Find the PML distribution of a profile.
-
-    PROFILE is the counts, in any order: 2,1,1 or 3,2,1^5.
-    """
+    """Find the PML distribution of a profile."""
     from pmlexact.solve import pml
 
     if picture:

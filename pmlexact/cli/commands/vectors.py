@@ -1,12 +1,11 @@
 """`pmlexact vectors`: ground truth for other implementations."""
 
-import json
 from pathlib import Path
 
 import click
 
 from pmlexact.cli import options
-from pmlexact.cli.output import counted, progress_bar
+from pmlexact.cli.output import counted, json_listing, progress_bar
 from pmlexact.core.errors import InputError
 from pmlexact.core.files import atomic_write, check_writable
 
@@ -17,19 +16,21 @@ KINDS = ["solutions", "probabilities", "polynomials", "partitions", "risks"]
 @click.option("--kind", type=click.Choice(KINDS), default=KINDS[0], show_default=True)
 @click.option(
     "--up-to",
-    type=click.IntRange(min=1),
+    type=options.POSITIVE,
     metavar="N",
     help="The largest sample size.  [default: 14, 100, 10, 100 and 10 for the kinds in turn]",
 )
 @click.option(
     "--max-support",
-    type=click.IntRange(min=1),
+    type=options.POSITIVE,
     metavar="K",
     multiple=True,
     help="Give the solutions on at most K symbols instead; may be repeated.",
 )
-@click.option("--random", type=click.IntRange(min=1), metavar="COUNT", help="Draw random cases.")
-@click.option("--seed", type=click.IntRange(min=0), metavar="S", help="For --random.  [default: 0]")
+@click.option("--random", type=options.POSITIVE, metavar="COUNT", help="Draw random cases.")
+@click.option(
+    "--seed", type=options.WholeNumber(min=0), metavar="S", help="For --random.  [default: 0]"
+)
 @click.option("--best-known", is_flag=True, help="Keep cases whose optimum is not proved.")
 @click.option(
     "--format",
@@ -84,14 +85,8 @@ def command(
         if unproven := document["unproven_left_out"]:
             left_out = counted(unproven, "unproven case")
             click.echo(f"Left out {left_out}; --best-known keeps them.", err=True)
-        text = vectors_csv(document) if form == "csv" else _one_case_a_line(document)
+        text = vectors_csv(document) if form == "csv" else json_listing(document, "cases")
     if output:
         atomic_write(output, text)
     else:
         click.echo(text, nl=False)
-
-
-def _one_case_a_line(document: dict) -> str:
-    header = json.dumps({key: value for key, value in document.items() if key != "cases"}, indent=2)
-    cases = ",\n".join(f"    {json.dumps(case, allow_nan=False)}" for case in document["cases"])
-    return header.removesuffix("\n}") + f',\n  "cases": [\n{cases}\n  ]\n}}\n'

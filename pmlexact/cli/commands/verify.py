@@ -1,5 +1,6 @@
 """`pmlexact verify`: replay certificates, given or shipped."""
 
+import re
 import sys
 from collections import Counter
 from pathlib import Path
@@ -24,7 +25,7 @@ _LABELS = {"proven": "proven", "best_known": "bound only, not proven", "rejected
 @options.max_support_option
 @click.option(
     "--up-to",
-    type=click.IntRange(min=1),
+    type=options.POSITIVE,
     metavar="N",
     help="Replay every shipped certificate with n <= N.",
 )
@@ -50,7 +51,10 @@ def command(
     from pmlexact.atlas.verdicts import atlas_verdicts, case_verdict, file_verdicts
 
     if bool(files) + (profile is not None) + (up_to is not None) != 1:
-        raise InputError("give one of: certificate files, --profile PROFILE, or --up-to N")
+        raise InputError("give one of: certificate files, --profile 2,1,1 (no spaces), --up-to N")
+    for file in files:
+        if re.fullmatch(r"[\d,^]+", file) and not Path(file).exists():
+            raise InputError(f"there is no file {file}; for a profile, use --profile {file}")
     if max_support is not None and profile is None:
         raise InputError("--max-support goes only with --profile")
     if folder is not None and files:

@@ -23,7 +23,7 @@ TOTAL = re.compile(r"\W*((grand |sub-?)?totals?|sum)\b.{0,20}", re.IGNORECASE)
 def read_counts(
     source: grid.Source, column: str | int | None = None, header: bool | None = None
 ) -> Profile:
-    """The profile of a table with one count for each symbol, with or without labels.
+    """The profile of a table of how often each symbol occurred. Labels are optional.
 
     `source` is a path or an open file, `column` a name or a position from 1, and `header`
     settles a first row that could be either a header or data.

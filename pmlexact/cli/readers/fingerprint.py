@@ -1,4 +1,4 @@
-"""Files with rows "j, number of symbols seen j times"."""
+"""Files that say how many symbols have each count."""
 
 import re
 
@@ -22,7 +22,7 @@ _SYMBOLS_NAME = re.compile(
 def read_fingerprint(
     source: grid.Source, column: str | int | None = None, header: bool | None = None
 ) -> Profile:
-    """The profile of a table with rows "j, number of symbols seen j times".
+    """The profile of a table that pairs each count j with how many symbols have it.
 
     `column` is the one with the numbers of symbols. The arguments are those of `read_counts`.
     """
