@@ -13,7 +13,6 @@ from typing import Any
 from pmlexact.atlas.records import Record, case_name, narrowed, settles, supports
 from pmlexact.core.errors import InputError
 from pmlexact.core.files import atomic_write
-from pmlexact.core.partitions import profiles
 from pmlexact.core.profile import Profile, as_profile, check_max_support
 from pmlexact.core.solution import Solution
 
@@ -93,10 +92,6 @@ def lookup(profile: Profile, max_support: int | None = None) -> Solution | None:
     """The shipped solution, at once; None for a case beyond the atlas."""
     profile = as_profile(profile)
     return shipped().lookup(profile, check_max_support(profile, max_support))
-
-
-def profiles_up_to(largest: int) -> list[Profile]:
-    return [profile for n in range(1, largest + 1) for profile in profiles(n)]
 
 
 def write_atlas(folder: Path, up_to: int, records: Mapping[Profile, Records]) -> None:

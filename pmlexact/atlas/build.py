@@ -9,17 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from pmlexact.atlas import workers
-from pmlexact.atlas.archive import (
-    FILE_NAME,
-    Atlas,
-    Records,
-    profiles_up_to,
-    write_atlas,
-)
+from pmlexact.atlas.archive import FILE_NAME, Atlas, Records, write_atlas
 from pmlexact.atlas.records import Record, settles, supports
 from pmlexact.atlas.replay import verify_case
 from pmlexact.core.errors import InputError
 from pmlexact.core.files import atomic_write, check_writable
+from pmlexact.core.partitions import profiles_up_to
 from pmlexact.core.profile import Profile
 from pmlexact.core.progress import Progress
 from pmlexact.core.solution import Solution

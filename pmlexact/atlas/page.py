@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from pmlexact.atlas.archive import Atlas, profiles_up_to
+from pmlexact.atlas.archive import Atlas
 from pmlexact.atlas.records import LARGEST_SUPPORT, bound_text, case_name
+from pmlexact.core.partitions import profiles_up_to
 from pmlexact.core.real import Real, decimal, readable
 from pmlexact.core.solution import Solution
 

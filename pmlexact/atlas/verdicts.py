@@ -6,11 +6,12 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any, Literal, NamedTuple
 
-from pmlexact.atlas.archive import Atlas, profiles_up_to
+from pmlexact.atlas.archive import Atlas
 from pmlexact.atlas.records import bound_text, case_name, settles, supports
 from pmlexact.atlas.replay import verify_shipped
 from pmlexact.atlas.workers import on_cores
 from pmlexact.core.errors import InputError
+from pmlexact.core.partitions import profiles_up_to
 from pmlexact.core.profile import Profile
 from pmlexact.core.progress import Progress
 from pmlexact.core.real import decimal, readable

@@ -22,7 +22,7 @@ from pmlexact.core.errors import LimitError
 from pmlexact.core.progress import Progress, reported
 from pmlexact.core.rational import about
 from pmlexact.core.real import Computed, Real, rough, to_exact
-from pmlexact.estimation.weights import common_denominator, power_sums
+from pmlexact.estimation.weights import all_power_sums, common_denominator
 
 MAX_EXACT_BITS = 500_000  # of a whole series; longer ones are enclosed
 MAX_POWERS = 10**7
@@ -67,7 +67,9 @@ def _moments(
 ) -> Any:
     n = len(weights) - 1
     one = scalar(1)
-    sums = power_sums([(scalar(p), count) for p, count in distribution.levels], one, n, progress)
+    sums = all_power_sums(
+        [(scalar(p), count) for p, count in distribution.levels], one, n, progress
+    )
     falling = list(accumulate(range(n, 0, -1), mul, initial=one))
     inverse_factorials = list(accumulate(range(1, n + 1), lambda x, j: x / j, initial=one))
     decay = series([x * (-1) ** j for j, x in enumerate(inverse_factorials)])

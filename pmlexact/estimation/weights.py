@@ -19,6 +19,7 @@ from pmlexact.core.algebraic import Exact
 from pmlexact.core.distribution import Distribution, as_distribution
 from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.partitions import profile_count, profiles
+from pmlexact.core.power_sums import power_sums
 from pmlexact.core.profile import Profile
 from pmlexact.core.progress import Progress, reported
 from pmlexact.core.rational import about, shown, whole_number
@@ -85,17 +86,12 @@ def common_denominator(distribution: Distribution) -> int:
     return 1 if distribution.field else lcm(*(int(p.q) for p in atoms if isinstance(p, fmpq)))
 
 
-def power_sums(
+def all_power_sums(
     atoms: list[tuple[Any, int]], whole: Any, n: int, progress: Progress | None
 ) -> list[Any]:
-    """S_0 to S_n, where S_1 is `whole`, the continuous mass included."""
-    sums = [0 * whole, whole] + [0 * whole] * (n - 1)
-    for atom, count in reported(atoms, "power sums", progress):
-        term = atom * count
-        for exponent in range(2, n + 1):
-            term = term * atom
-            sums[exponent] += term
-    return sums
+    """S_0 to S_n, where S_1 is `whole`, the continuous mass included; S_0 is never used."""
+    higher = power_sums(atoms, reported(range(2, n + 1), "power sums", progress))
+    return [0, whole, *higher.values()]
 
 
 def weigh_profiles(
@@ -113,7 +109,7 @@ def weigh_profiles(
             "fractions"
         )
     atoms = [(p if field else int(p * unit), k) for p, k in distribution.levels]
-    sums = power_sums(atoms, unit, n, progress)
+    sums = all_power_sums(atoms, unit, n, progress)
     # A multiset of counts is keyed by a product of primes, which is quick to edit.
     prime = _primes(n + 1)
     known: dict[int, Any] = {1: 1}

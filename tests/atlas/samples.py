@@ -5,8 +5,9 @@ from dataclasses import replace
 from flint import fmpq
 
 from pmlexact import Certificate, Distribution, Profile, verify
-from pmlexact.atlas.archive import profiles_up_to, shipped, write_atlas
+from pmlexact.atlas.archive import shipped, write_atlas
 from pmlexact.atlas.records import Record
+from pmlexact.core.partitions import profiles_up_to
 
 ABAC = Profile.parse("2,1,1")
 

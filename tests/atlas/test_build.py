@@ -7,9 +7,10 @@ import pytest
 from pmlexact import InputError, Profile
 from pmlexact.atlas import Atlas
 from pmlexact.atlas import build as building
-from pmlexact.atlas.archive import FILE_NAME, profiles_up_to
+from pmlexact.atlas.archive import FILE_NAME
 from pmlexact.atlas.build import SAVED_FOLDER, build
 from pmlexact.atlas.records import Record
+from pmlexact.core.partitions import profiles_up_to
 from tests.atlas.samples import ABAC, false_record, gap, write_sample
 
 LIMIT = 600

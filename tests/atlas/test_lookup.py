@@ -10,9 +10,10 @@ import pytest
 from flint import fmpq
 
 from pmlexact import Certificate, Distribution, InputError, Profile, atlas, pml, verify
-from pmlexact.atlas.archive import SHIPPED, Atlas, profiles_up_to, shipped
+from pmlexact.atlas.archive import SHIPPED, Atlas, shipped
 from pmlexact.atlas.page import page
 from pmlexact.atlas.records import Record
+from pmlexact.core.partitions import profiles_up_to
 from pmlexact.core.plug_ins import plug_ins
 from pmlexact.core.real import number_json
 from tests import oracle

@@ -6,7 +6,7 @@ from typing import Any
 
 from flint import fmpq
 
-from pmlexact.core.partitions import profiles
+from pmlexact.core.partitions import profiles_up_to
 from pmlexact.estimation import grid
 from pmlexact.lecture.evidence import Claim, Evidence, check
 from pmlexact.lecture.settings import Settings
@@ -58,13 +58,12 @@ def _better_points(size: int, largest: int, maximiser: Maximiser) -> Iterator[st
     # Pairing larger counts with larger atoms is best, so sorted points stand for all orders.
     points: list[Any] = grid(size, DENOMINATOR)
     rivals: list[Any] = [(p, [*map(fmpq, p.probabilities), *[0] * size]) for p in points]
-    for n in range(1, largest + 1):
-        for profile in profiles(n, size):
-            counts = profile.counts
-            claimed = prod(map(pow, maximiser(list(map(fmpq, counts))), counts))
-            for rival, atoms in rivals:
-                if (value := prod(map(pow, atoms, counts))) > claimed:
-                    yield f"counts {profile}: {rival} gives {value}, more than {claimed}"
+    for profile in profiles_up_to(largest, size):
+        counts = profile.counts
+        claimed = prod(map(pow, maximiser(list(map(fmpq, counts))), counts))
+        for rival, atoms in rivals:
+            if (value := prod(map(pow, atoms, counts))) > claimed:
+                yield f"counts {profile}: {rival} gives {value}, more than {claimed}"
 
 
 CLAIM = Claim(
