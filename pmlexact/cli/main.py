@@ -4,6 +4,8 @@ import io
 import os
 import pkgutil
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -35,21 +37,31 @@ class Commands(click.Group):
             ctx.fail(f"No such command {args[0]!r}. The commands are {', '.join(names)}.")
         return super().resolve_command(ctx, args)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _clean_exit():  # --help writes from here
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
+        with _clean_exit():
+            return super().invoke(ctx)
+
+
+@contextmanager
+def _clean_exit() -> Iterator[None]:
+    try:
         try:
-            try:
-                return super().invoke(ctx)
-            finally:
-                sys.stdout.flush()
-        except InputError as error:
-            _fail(f"Error: {error}", UNUSABLE_INPUT)
-        except KeyboardInterrupt:
-            _fail("Interrupted.", INTERRUPTED)
-        except BrokenPipeError:
-            sys.exit(CLOSED_PIPE)
-        except OSError as error:
-            place = f"{error.filename}: " if error.filename else ""
-            _fail(f"Error: {place}{error.strerror or error}", UNUSABLE_INPUT)
+            yield
+        finally:
+            sys.stdout.flush()
+    except InputError as error:
+        _fail(f"Error: {error}", UNUSABLE_INPUT)
+    except KeyboardInterrupt:
+        _fail("Interrupted.", INTERRUPTED)
+    except BrokenPipeError:
+        sys.exit(CLOSED_PIPE)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        _fail(f"Error: {place}{error.strerror or error}", UNUSABLE_INPUT)
 
 
 def _fail(message: str, status: int) -> NoReturn:
@@ -68,6 +80,9 @@ def cli() -> None:
 
 
 def main() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the caller, as with 2>&-
+            setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), "r+"))
     if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
         # Unbuffered text output (python -u) drops the rest of a short write without an error.
         sys.stdout = os.fdopen(sys.stdout.fileno(), "w", 1, sys.stdout.encoding, closefd=False)

@@ -1,7 +1,6 @@
 """A picture of the PML distribution against the empirical one."""
 
 import io
-import os
 from itertools import accumulate
 from pathlib import Path
 from textwrap import shorten
@@ -11,7 +10,7 @@ from pmlexact.cli.output import counted
 from pmlexact.cli.rendering import title
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.errors import InputError
-from pmlexact.core.files import atomic_write
+from pmlexact.core.files import atomic_write, check_writable
 from pmlexact.core.solution import Solution
 
 if TYPE_CHECKING:
@@ -28,8 +27,7 @@ def check_target(path: Path) -> None:
     """Refuse a plot that cannot be saved, before any time goes into solving."""
     if path.suffix[1:].lower() not in FORMATS:
         raise InputError(f"cannot plot to {path}: end its name in .{', .'.join(FORMATS)}")
-    if not (path.parent.is_dir() and os.access(path.parent, os.W_OK)):
-        raise InputError(f"cannot plot to {path}: {path.parent} is not a writable folder")
+    check_writable(path)
 
 
 def save_plot(solution: Solution, path: Path) -> None:

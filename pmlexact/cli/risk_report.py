@@ -38,9 +38,7 @@ def risk_text(report: dict[str, Any], estimator: str, digits: int) -> str:
         if isinstance(number, tuple):
             lower, upper = map(show, number)
             return lower if number[0] == number[1] else f"from {lower} to {upper} (an open tie)"
-        return (
-            f"0, within 1e-{NEGLIGIBLE}" if _is_negligible(number) else number_text(number, digits)
-        )
+        return f"0 +/- 1e-{NEGLIGIBLE}" if _is_negligible(number) else number_text(number, digits)
 
     failure = "" if report["eps"] is None else f"Pr(error > {readable(report['eps'])})"
     labels = {

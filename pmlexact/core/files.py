@@ -38,6 +38,8 @@ def check_writable(path: Path) -> None:
     """Refuse a file that `atomic_write` could not replace, before time goes into its content."""
     if path.is_dir() or (path.exists() and not os.access(path, os.W_OK)):
         raise InputError(f"cannot write {path}: it is not a writable file")
+    if not path.parent.is_dir():
+        raise InputError(f"cannot write {path}: there is no folder {path.parent}")
     if path.is_file() or not path.exists():
         try:
             tempfile.TemporaryFile(dir=path.resolve().parent).close()

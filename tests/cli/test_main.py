@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pmlexact.cli import output
-from tests.cli.running import refusal
+from tests.cli.running import refusal, run_json
 
 PMLEXACT = [sys.executable, "-m", "pmlexact"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -41,9 +41,10 @@ def test_a_closed_pipe_is_silent(monkeypatch, unbuffered):
 
 
 @pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs /dev/full")
-def test_a_full_disk_is_one_message():
+@pytest.mark.parametrize("arguments", [["poly", "2,1"], ["--help"]])
+def test_a_full_disk_is_one_message(arguments):
     with Path("/dev/full").open("w") as full:
-        result = subprocess.run([*PMLEXACT, "poly", "2,1"], **PIPES | {"stdout": full})
+        result = subprocess.run([*PMLEXACT, *arguments], **PIPES | {"stdout": full})
     assert (result.returncode, result.stderr) == (2, "Error: No space left on device\n")
 
 
@@ -74,3 +75,20 @@ def test_progress_appears_only_on_long_work(monkeypatch, terminal, shown):
         with output.progress_bar() as progress:
             progress("proving", 3, 10)
     assert shown in screen.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("line", "status", "printed"),
+    [("solve 2,1 2>&-", 0, True), ("solve 2,1 >&-", 0, False), ("poly --counts - <&-", 2, False)],
+)
+def test_a_closed_standard_stream_acts_as_an_empty_one(line, status, printed):
+    result = subprocess.run(["sh", "-c", f'"$@" {line}', "sh", *PMLEXACT], **PIPES)
+    assert (result.returncode, bool(result.stdout)) == (status, printed)
+    assert "Traceback" not in result.stderr
+
+
+def test_a_dash_is_never_a_file_to_write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    assert len(run_json("vectors", "--up-to", 2, "-o", "-")["cases"]) == 3
+    assert "file name" in refusal("prove", "2,1", "-o", "-")
+    assert list(tmp_path.iterdir()) == []

@@ -61,7 +61,7 @@ def test_a_median_of_blocks():
 def test_a_bias_that_is_zero_but_only_enclosed():
     line = "--zipf 60 -n 300 --property coverage --draws 300 --estimator good-toulmin"
     assert risk(line)["risks"][0]["bias"] == {"decimal": "0", "within": "1e-100"}
-    assert "0, within 1e-100" in run("risk", *line.split()).stdout
+    assert "0 +/- 1e-100" in run("risk", *line.split()).stdout
 
 
 def test_a_pml_past_the_atlas_is_flagged(monkeypatch):

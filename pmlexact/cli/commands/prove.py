@@ -7,6 +7,7 @@ import click
 from pmlexact.cli import options
 from pmlexact.cli.output import emit_json, progress_bar
 from pmlexact.cli.rendering import render_solution
+from pmlexact.core.errors import InputError
 from pmlexact.core.files import atomic_write, check_writable
 from pmlexact.core.profile import Profile
 
@@ -39,6 +40,8 @@ def command(
     """
     from pmlexact.proof.attempt import prove
 
+    if output == Path("-"):
+        raise InputError("standard output is for the solution; give -o the certificate's file name")
     check_writable(output)
     with progress_bar() as progress:
         solution = prove(profile, max_support, time_limit, progress)

@@ -65,6 +65,8 @@ def command(
         raise InputError(f"--format csv does not go with {'--json' if as_json else '--schema'}")
     if seed is not None and random is None:
         raise InputError("--seed needs --random COUNT")
+    if output == Path("-"):
+        output = None
     if output:
         check_writable(output)
     if form is None and not as_json and output and output.suffix.lower() == ".csv":
