@@ -157,7 +157,30 @@ def _comparison(operation: Callable[[int, int], bool]) -> Any:
     return method
 
 
-class Algebraic:
+class Refinable:
+    """How a number that has enclosures at any precision prints, and meets floats and sympy."""
+
+    def __round__(self: Any, digits: int | None = None) -> float:
+        return round(float(self), digits)
+
+    def __rpow__(self: Any, base: Any) -> Any:
+        return base ** float(self)
+
+    def __format__(self: Any, spec: str) -> str:
+        return format(float(self), spec) if spec else repr(self)
+
+    def __repr__(self: Any) -> str:
+        from pmlexact.core.real import readable
+
+        return readable(self)
+
+    def _sympy_(self: Any) -> Any:
+        from pmlexact.core.symbolic import to_sympy
+
+        return to_sympy(self)
+
+
+class Algebraic(Refinable):
     """An irrational real algebraic number; make one with `NumberField.element` or `to_exact`.
 
     Arithmetic and comparisons are exact, and a rational result is an `fmpq`.
@@ -192,9 +215,6 @@ class Algebraic:
             result = result * result * base if bit == "1" else result * result
         return result
 
-    def __rpow__(self, base: Any) -> Any:
-        return base ** float(self)
-
     def enclosure(self, bits: int) -> arb:
         """A ball around the number with a relative radius of at most 2^-bits."""
 
@@ -228,25 +248,9 @@ class Algebraic:
     def __float__(self) -> float:
         return float(self.enclosure(80))
 
-    def __round__(self, digits: int | None = None) -> float:
-        return round(float(self), digits)
-
     def __reduce__(self) -> tuple[Any, ...]:
         known = self.polynomial.coeffs() if "polynomial" in vars(self) else None
         return _restore, (self.field, self.numerator.coeffs(), self.denominator.coeffs(), known)
-
-    def __format__(self, spec: str) -> str:
-        return format(float(self), spec) if spec else repr(self)
-
-    def __repr__(self) -> str:
-        from pmlexact.core.real import readable
-
-        return readable(self)
-
-    def _sympy_(self) -> Any:
-        from pmlexact.core.symbolic import to_sympy
-
-        return to_sympy(self)
 
 
 def _restore(field: NumberField, top: list[fmpq], bottom: list[fmpq], known: Any) -> Algebraic:

@@ -1,6 +1,6 @@
 """Distributions up to relabelling: levels of equal atoms, plus continuous mass."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -13,9 +13,20 @@ from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.fields import in_one_field
 from pmlexact.core.profile import Profile, as_profile
 from pmlexact.core.rational import Rational, about, json_count, shown, tally, whole_number
-from pmlexact.core.real import DIGITS, Computed, Real, number_json, readable, rough, sign, to_exact
+from pmlexact.core.real import (
+    DIGITS,
+    Computed,
+    Real,
+    number_json,
+    readable,
+    rough,
+    sign,
+    to_exact,
+    to_sympy,
+)
 
 MAX_LISTED = 10**7
+MAX_CLOSED_FORM_LEVELS = 200  # sympy takes a millisecond for each logarithm
 
 
 class Level(NamedTuple):
@@ -130,11 +141,16 @@ class Distribution:
 
     def entropy(self, base: Any = 2) -> Any:
         """Shannon entropy as a sympy number: in bits, or in nats with `base="e"`."""
-        return properties.entropy(self, base, properties.symbolic())
+        return self._in_sympy(properties.entropy, base)
 
     def renyi_entropy(self, order: Any, base: Any = 2) -> Any:
         """Renyi entropy of any order from 0 to infinity, as a sympy number, in bits by default."""
-        return properties.renyi_entropy(self, order, base, properties.symbolic())
+        return self._in_sympy(properties.renyi_entropy, order, base)
+
+    def _in_sympy(self, formula: Callable[..., Any], *arguments: Any) -> Any:
+        if len(self._levels) > MAX_CLOSED_FORM_LEVELS:
+            return to_sympy(formula(self, *arguments))
+        return formula(self, *arguments, properties.symbolic())
 
     def support_size(self) -> int | float:
         """The number of atoms, or `math.inf` if there is continuous mass."""
@@ -142,11 +158,11 @@ class Distribution:
 
     def support_coverage(self, draws: int) -> Any:
         """The expected number of distinct symbols in `draws` draws, as a sympy number."""
-        return properties.symbolic().number(properties.support_coverage(self, draws))
+        return to_sympy(properties.support_coverage(self, draws))
 
     def distance_to_uniformity(self, alphabet_size: int) -> Any:
         """The L1 distance to the uniform distribution on an alphabet, as a sympy number."""
-        return properties.symbolic().number(properties.distance_to_uniformity(self, alphabet_size))
+        return to_sympy(properties.distance_to_uniformity(self, alphabet_size))
 
     def to_json(self, digits: int = DIGITS) -> dict[str, Any]:
         """The fields `levels` and `continuous_mass` of the public JSON form."""

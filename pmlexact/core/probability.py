@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
 from math import prod
+from operator import mul
 from typing import Any, NamedTuple
 
 from flint import acb, arb, ctx, fmpq, fmpz, fmpz_poly
@@ -84,7 +85,16 @@ def sequence_probability(
     check_flat(sequence)
     tally = Counter(sequence)
     values = in_one_field([_probability_of(symbol, probabilities) for symbol in tally])
-    return to_sympy(prod(p**times for p, times in zip(values, tally.values(), strict=True)))
+    pairs: list[tuple[Any, int]] = list(zip(values, tally.values(), strict=True))
+    if not all(isinstance(p, fmpq) for p in values):
+        return to_sympy(prod(p**times for p, times in pairs))
+    digits = sum(p.q.bit_length() * times for p, times in pairs) * 3 // 10
+    if digits > MAX_EXACT_DIGITS:
+        raise LimitError(
+            f"the exact probability would have up to {about(digits)} digits, past the limit of "
+            f"{about(MAX_EXACT_DIGITS)}. Use a shorter sequence, or add logarithms"
+        )
+    return to_sympy(_balanced(mul, [fmpq(1), *(fmpq(p) ** times for p, times in pairs)]))
 
 
 def _probability_of(symbol: Any, probabilities: Any) -> Any:
@@ -233,7 +243,7 @@ def _exact_plan(profile: Profile, distribution: Distribution) -> _Plan:
     field = next((value.field for value in values if isinstance(value, Algebraic)), None)
     if field is not None:
         return _algebraic_plan(profile, distribution, values, field)
-    scale = _common_denominator([value.q for value in values])
+    scale = _balanced(fmpz.lcm, list({value.q for value in values}))
     bits = profile.n * scale.bit_length()
     step = product_nanoseconds(bits // 2, bits // profile.symbols)
     route = _route(profile, distribution, bits, step, bits)
@@ -246,12 +256,11 @@ def _exact_plan(profile: Profile, distribution: Distribution) -> _Plan:
     return _Plan(run, route.seconds, bits * 3 // 10)
 
 
-def _common_denominator(denominators: list[fmpz]) -> fmpz:
-    denominators = list(set(denominators))
-    while len(denominators) > 1:  # in pairs, which keeps the operands balanced
-        odd = denominators[len(denominators) // 2 * 2 :]
-        denominators = [*map(fmpz.lcm, denominators[::2], denominators[1::2]), *odd]
-    return denominators[0]
+def _balanced(operation: Callable[[Any, Any], Any], items: list[Any]) -> Any:
+    """Combine the items in pairs, so that long operands meet only at the end."""
+    while len(items) > 1:
+        items = [*map(operation, items[::2], items[1::2]), *items[len(items) // 2 * 2 :]]
+    return items[0]
 
 
 def _algebraic_plan(

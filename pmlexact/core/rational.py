@@ -142,6 +142,8 @@ def check_flat(values: Any) -> None:
 def tally(values: Iterable[Any]) -> list[tuple[Any, int]]:
     """Each different input with its number of copies, so that it is converted only once."""
     check_flat(values)
+    if str(getattr(values, "dtype", "")) in ("int32", "int64", "float64"):
+        values = values.tolist()  # type: ignore[attr-defined]  # far quicker than numpy's scalars
     items = list(values.values() if isinstance(values, Mapping) else values)
     if items and isinstance(items[0], fmpq):
         return [(item, 1) for item in items]  # slower to hash than to convert

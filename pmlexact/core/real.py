@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from flint import arb, ctx, fmpq, fmpz
 
 from pmlexact.core import roots
-from pmlexact.core.algebraic import Algebraic, Exact
+from pmlexact.core.algebraic import Algebraic, Exact, Refinable
 from pmlexact.core.errors import LimitError
 from pmlexact.core.radicals import parse_radicals, radical_form
 from pmlexact.core.rational import Rational, to_rational, whole_number
@@ -27,7 +27,7 @@ def _lifted(operation: Callable[[arb, arb], arb], swap: bool = False) -> Any:
     return method
 
 
-class Computed:
+class Computed(Refinable):
     """A real number known through `enclosure(bits)`: balls that shrink to it as `bits` grows.
 
     The function is called with the working precision set to `bits`. Order is decided by refining,
@@ -51,7 +51,7 @@ class Computed:
     __mul__ = __rmul__ = _lifted(operator.mul)
     __sub__, __rsub__ = _lifted(operator.sub), _lifted(operator.sub, True)
     __truediv__, __rtruediv__ = _lifted(operator.truediv), _lifted(operator.truediv, True)
-    __pow__ = _lifted(operator.pow)
+    __pow__, __rpow__ = _lifted(operator.pow), _lifted(operator.pow, True)
 
     def __neg__(self) -> "Computed":
         return self * -1
@@ -73,15 +73,6 @@ class Computed:
 
     def __float__(self) -> float:
         return float(enclose(self, 60))
-
-    def __format__(self, spec: str) -> str:
-        return format(float(self), spec) if spec else repr(self)
-
-    def __repr__(self) -> str:
-        return readable(self)
-
-    def _sympy_(self) -> Any:
-        return to_sympy(self)
 
 
 Real = fmpq | Algebraic | Computed

@@ -16,6 +16,13 @@ from pmlexact.core.rational import Rational, shown, to_rational
 from pmlexact.core.real import Computed, Real, enclose, readable, rough
 
 _X = sympy.Symbol("x")
+_BALL_RULES: dict[type, Any] = {
+    sympy.Add: lambda *terms: sum(terms),
+    sympy.Mul: lambda *factors: math.prod(factors),
+    sympy.Pow: pow,
+    sympy.log: arb.log,
+    sympy.exp: arb.exp,
+}
 
 
 class ComputedNumber(sympy.AtomicExpr):
@@ -27,6 +34,9 @@ class ComputedNumber(sympy.AtomicExpr):
         number = super().__new__(cls)
         number.value = value
         return number
+
+    def __getnewargs__(self) -> tuple[Computed]:
+        return (self.value,)
 
     def _hashable_content(self) -> tuple[int]:
         return (id(self.value),)
@@ -101,19 +111,18 @@ def from_sympy(expression: Any) -> Exact:
 
 
 def real_from_sympy(expression: Any) -> Real:
-    """As `from_sympy`, but logarithms and computed numbers may occur, as they do in entropies."""
+    """As `from_sympy`, but `log`, `exp` and computed numbers may occur, as they do in entropies."""
     if isinstance(expression, ComputedNumber):
         return expression.value
-    composite = isinstance(expression, sympy.Add | sympy.Mul | sympy.Pow | sympy.log)
-    if not (composite and expression.has(sympy.log, ComputedNumber)):
+    if expression is sympy.E:
+        return Computed(lambda _: arb.const_e())
+    rule = _BALL_RULES.get(type(expression))
+    if rule is None or not expression.has(sympy.log, sympy.exp, sympy.E, ComputedNumber):
         return from_sympy(expression)
     if expression.is_extended_real is False:
         raise InputError(f"{shown(expression)} is not a real number")
     parts = [real_from_sympy(part) for part in expression.args]
-    rule: Any = {sympy.Add: sum, sympy.Mul: math.prod, sympy.Pow: lambda pair: pow(*pair)}.get(
-        expression.func, lambda single: single[0].log()
-    )
-    return Computed(lambda bits: rule([rough(part, bits) for part in parts]))
+    return Computed(lambda bits: rule(*(rough(part, bits) for part in parts)))
 
 
 def _is_algebraic(expression: Any) -> bool:

@@ -140,3 +140,11 @@ def test_distance_to_uniformity_is_the_sorted_l1_distance(mass, size):
     atoms = sorted(mass[0], reverse=True) + [0] * size
     inside = sum(abs(p - Fraction(1, size)) for p in atoms[:size])
     assert Distribution(*mass).distance_to_uniformity(size) == inside + sum(atoms[size:]) + mass[1]
+
+
+def test_entropies_of_many_levels_are_enclosed_rather_than_expanded():
+    shares = [weight / 500_500 for weight in range(1, 1001)]
+    many = Distribution.from_weights(range(1, 1001))
+    assert many.entropy().is_Atom
+    assert float(many.entropy()) == pytest.approx(-sum(p * math.log2(p) for p in shares))
+    assert float(many.renyi_entropy(2, "e")) == pytest.approx(-math.log(sum(p * p for p in shares)))

@@ -181,3 +181,9 @@ def test_a_book_is_refused_unless_the_distribution_is_simple():
     with pytest.raises(LimitError, match="bits"):
         probability_enclosure([2], [1], bits=10**10)
     assert 0 < probability_enclosure(BOOK, Distribution.uniform(10**5)) < 1
+
+
+def test_long_sequences_are_exact_or_refused():
+    assert sequence_probability([0, 1, 2] * 5000, ["1/2", "1/3", "1/6"]) == Fraction(1, 36**5000)
+    with pytest.raises(LimitError, match="digits"):
+        sequence_probability([0] * 10**5, ["1e-100", 1 - Fraction(1, 10**100)])

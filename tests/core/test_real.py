@@ -66,6 +66,7 @@ def test_decimal_takes_an_entropy():
     entropy = Distribution(["1/sqrt(7)", "1 - 1/sqrt(7)"]).entropy()
     assert decimal(entropy, 30) == str(entropy.evalf(40))[:32]
     assert decimal(2 * to_sympy(PI), 4) == "6.283"
+    assert decimal(sympy.E + sympy.exp(-2), 6) == "2.85361"
     for other in (sympy.log(-2), sympy.log(sympy.Symbol("x")), sympy.oo):
         with pytest.raises(InputError):
             decimal(other)
@@ -150,6 +151,7 @@ def test_rationals_mix_with_python_numbers():
 def test_computed_numbers():
     assert 3 < PI < fmpq(22, 7) and to_exact(sympy.sqrt(10)) > PI
     assert float((1 - PI) ** 2 / 2) == pytest.approx((1 - math.pi) ** 2 / 2)
+    assert (round(PI, 2), decimal(2**PI, 5)) == (3.14, "8.8249")
     assert readable(PI / 10**9, 4) == "3.141...e-9"
     assert readable(to_exact("1e-5000")) == "1e-5000" and decimal(to_sympy(PI), 4) == "3.141"
     assert abs((2 * to_sympy(PI)).evalf(50) - 2 * sympy.pi.evalf(50)) < 1e-48

@@ -75,3 +75,4 @@ def test_a_solution_with_a_computed_probability_pickles():
     solution = Solution(profile, None, distribution, value, fmpq(1))
     assert "exact" not in solution.to_json()["probability"]
     assert pickle.loads(pickle.dumps(solution)).to_json() == solution.to_json()
+    assert str(pickle.loads(pickle.dumps(solution.probability))) == str(value)
