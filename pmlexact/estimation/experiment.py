@@ -160,7 +160,7 @@ class Experiment:
     def check(
         self, eps: Any, delta: Any = None, beta: Any = 1, ml_accuracy: Any = None
     ) -> Competition:
-        """Compare both sides, for a law within a factor `beta` of the maximum likelihood.
+        """Compare both sides, if ML need only reach `beta` times the maximum likelihood.
 
         `delta` defaults to the estimator's worst failure probability, and `ml_accuracy` to 2 eps.
         """

@@ -135,14 +135,13 @@ def chance(value: Any, name: str) -> fmpq:
 
 
 def _from_sympy(expression: Any) -> Real:
+    """As `real_from_sympy`, but a rational combination of logarithms stays exact."""
     import sympy
 
-    from pmlexact.core.symbolic import ComputedNumber
+    from pmlexact.core.symbolic import real_from_sympy
 
-    if isinstance(expression, ComputedNumber):
-        return expression.value
-    if not expression.has(sympy.log, sympy.exp, ComputedNumber):
-        return to_exact(expression)
+    if not expression.has(sympy.log):
+        return real_from_sympy(expression)
     if not (expression.is_number and expression.is_real):
         raise InputError(f"{shown(expression)} is not a finite real number")
     for factor in sympy.Mul.make_args(expression):
@@ -151,16 +150,11 @@ def _from_sympy(expression: Any) -> Real:
             nats = _from_sympy(expression / factor)
             if isinstance(nats, fmpq) or (isinstance(nats, LogSum) and not nats.base):
                 return from_nats(nats, int(unit.args[0]))
-    parts: list[Any] = [_from_sympy(part) for part in expression.args]
+    parts: Iterable[Any] = map(_from_sympy, expression.args)
     if expression.is_Add:
         return total(parts)
     if expression.is_Mul:
         return math.prod(parts, start=Rational(1))
-    if isinstance(expression, sympy.log) and isinstance(parts[0], fmpq):
-        return logarithm(parts[0])
-    if isinstance(expression, sympy.log | sympy.exp):
-        function = arb.log if isinstance(expression, sympy.log) else arb.exp
-        return Computed(lambda bits: function(rough(parts[0], bits)))
-    if expression.is_Pow:
-        return Computed(lambda bits: rough(parts[0], bits) ** rough(parts[1], bits))
-    raise InputError(f"cannot enclose {shown(expression)}; give it as a float or a fraction")
+    if isinstance(expression, sympy.log) and expression.args[0].is_Rational:
+        return logarithm(to_rational(expression.args[0]))
+    return real_from_sympy(expression)
