@@ -8,8 +8,8 @@ from pmlexact.core.probability import probability_value
 from pmlexact.core.profile import Profile, as_profile, check_max_support
 from pmlexact.core.progress import Progress
 from pmlexact.core.solution import Solution
-from pmlexact.proof import limits
 from pmlexact.proof.attempt import certain_solution, deadline_after, goal_for
+from pmlexact.proof.kernel import limits
 
 DEFAULT_TIME_LIMIT = 60.0
 
@@ -40,7 +40,7 @@ def pml(
         solution = _search(profile, max_support, solution, deadline, time_limit is None, progress)
     if solution.status == "proven":
         return solution
-    return replace(solution, upper_bound=min([solution.upper_bound, *bounds], key=float))
+    return replace(solution, upper_bound=min([solution.upper_bound, *bounds]))
 
 
 def _search(

@@ -1,10 +1,17 @@
-"""Explains the wait while numba compiles, which happens only if its cache is cold."""
+"""Compiles inner loops with numba, and explains the wait if its cache is cold."""
 
+import hashlib
 import logging
 import multiprocessing
+from collections.abc import Callable
 from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar
 
+from numba import njit
 from numba.core import event
+
+Function = TypeVar("Function", bound=Callable[..., Any])
 
 NOTICE = "Compiling for this machine, which may take half a minute; later runs reuse the result."
 
@@ -26,6 +33,19 @@ def _announce() -> None:
 
 
 @cache
-def announce_compiling() -> None:
-    """From now on, log one warning if any of this package's functions has to be compiled."""
-    event.register("numba:compile", _Listener())
+def _digest(folder: Path) -> str:
+    sources = (path.read_bytes() for path in sorted(folder.rglob("*.py")))
+    return hashlib.sha256(b"".join(sources)).hexdigest()[:12]
+
+
+def compiled(function: Function) -> Function:
+    """The function in machine code, with strict IEEE arithmetic, cached on disk.
+
+    numba would reuse old code after an edit to a callee in another file. It names its cache after
+    the function, so the name gets a digest of all the source in the function's folder.
+    """
+    function.__qualname__ += "_" + _digest(Path(function.__code__.co_filename).parent)
+    return njit(cache=True)(function)
+
+
+event.register("numba:compile", _Listener())

@@ -12,7 +12,7 @@ from collections.abc import Iterator, Sequence
 from math import comb, prod
 from typing import Any
 
-from flint import fmpz
+from flint import arb, fmpz
 
 Taken = tuple[int, ...]
 
@@ -85,4 +85,5 @@ def _steps(layer: dict[Taken, Any], level: int, count: int) -> Iterator[tuple[Ta
 def _to_dust(singletons: int, chosen: int, dust: Any) -> Any:
     if chosen == 0 or (isinstance(dust, int) and dust == 0):
         return int(chosen == 0)
-    return dust**chosen * fmpz.bin_uiui(singletons, chosen)
+    binomial = arb.bin_uiui if isinstance(dust, arb) else fmpz.bin_uiui  # exact ones grow long
+    return dust**chosen * binomial(singletons, chosen)

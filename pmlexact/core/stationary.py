@@ -140,8 +140,16 @@ class StationaryPoint:
     @staticmethod
     def of(distribution: Distribution) -> "StationaryPoint | None":
         """The point that `distribution()` made this distribution from, if it did."""
-        first = distribution.levels[0].probability if distribution.levels else None
-        return first.point if isinstance(first, Coordinate) else None
+        values = [level.probability for level in distribution.levels]
+        if not values or not isinstance(values[0], Coordinate):
+            return None
+        point, dust = values[0].point, distribution.continuous_mass
+        found = [
+            value.index if isinstance(value, Coordinate) and value.point is point else None
+            for value in (values if dust == 0 else [*values, dust])
+        ]
+        counts = tuple(level.count for level in distribution.levels)
+        return point if (counts, found) == (point.counts, [*range(len(point.centre))]) else None
 
     def __reduce__(self) -> tuple[Any, ...]:
         return StationaryPoint, (self.profile, self.counts, self.centre, self.radius_bits)

@@ -1,7 +1,8 @@
 """Counts profiles by writing out every one of them, in compiled code."""
 
 import numpy as np
-from numba import njit
+
+from pmlexact.core.compiling import compiled
 
 
 def census(n: int) -> tuple[int, int]:
@@ -9,7 +10,7 @@ def census(n: int) -> tuple[int, int]:
     return _visit_all(n, np.zeros(n + 1, np.int64))
 
 
-@njit(cache=True)
+@compiled
 def _visit_all(n: int, parts: np.ndarray) -> tuple[int, int]:
     # parts[: last + 1] is the current profile, ascending. Its successor in lexicographic order
     # raises the last part but one and spreads what is left in parts of that size.

@@ -1,4 +1,4 @@
-"""Finds a candidate in floats, refines it, and makes it exact."""
+"""The untrusted optimiser: a search in floats, then rigorous digits or exact numbers."""
 
 from pmlexact.optimize.best import best_known
 from pmlexact.optimize.bound import upper_bound

@@ -28,4 +28,4 @@ def best_known(
         return rounded(candidate), "time_limit"
     if progress:
         progress("refining", 0, None)
-    return refine(profile, candidate, max_support, effort), candidate.stopped
+    return refine(profile, candidate, effort), candidate.stopped

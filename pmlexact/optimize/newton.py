@@ -8,8 +8,9 @@ the pattern weight, less the total mass. The walk is that of `core.occupancy`, i
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
+
+from pmlexact.core.compiling import compiled
 
 Floats = NDArray[np.float64]
 
@@ -17,7 +18,7 @@ VANISHED = 1e-8
 MAX_STEPS = 80
 
 
-@njit(cache=True)
+@compiled
 def objective(
     parts: Floats, counts: Floats, masses: Floats, slope: Floats, curvature: Floats
 ) -> float:
@@ -130,7 +131,7 @@ def objective(
     return value
 
 
-@njit(cache=True)
+@compiled
 def _damped_step(
     masses: Floats, slope: Floats, curvature: Floats, damping: float, step: Floats
 ) -> bool:
@@ -158,7 +159,7 @@ def _damped_step(
     return True
 
 
-@njit(cache=True)
+@compiled
 def climb(
     parts: Floats, counts: Floats, masses: Floats, noise: float, to_beat: float, steps: int
 ) -> tuple[float, bool]:

@@ -23,7 +23,6 @@ MAX_RATIONAL_CHECK = 2_000_000  # steps, times the degree that sets the length o
 def refine(
     profile: Profile,
     candidate: Candidate,
-    max_support: int | None = None,
     effort: int = DEFAULT_EFFORT,
 ) -> Distribution:
     """The stationary point at the candidate: exact if that is cheap, and otherwise computed.

@@ -11,7 +11,7 @@ from pmlexact.core.progress import Progress
 from pmlexact.core.rational import shown
 from pmlexact.core.solution import Solution
 from pmlexact.proof.certificate import Certificate
-from pmlexact.proof.limits import check_provable, is_certain
+from pmlexact.proof.kernel.limits import check_provable, is_certain
 from pmlexact.proof.verifier import verify
 
 DEFAULT_TIME_LIMIT = 600.0

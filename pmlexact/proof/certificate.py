@@ -17,17 +17,18 @@ from flint import fmpq
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.errors import InputError, LimitError
+from pmlexact.core.occupancy import occupancy_cost
 from pmlexact.core.profile import Profile
 from pmlexact.core.stationary import StationaryPoint
 from pmlexact.core.storage import dump_distribution, load_distribution, load_number
-from pmlexact.proof.limits import MAX_BLOCKS, check_provable
+from pmlexact.proof.kernel.limits import MAX_BLOCKS, Step, check_provable
 
 FORMAT, VERSION = "pmlexact-certificate", 1
 MAX_FILE_BYTES = 16_000_000
 MAX_STEP_BYTES = 24_000_000
 MAX_CLAIM_BYTES = 500_000
-
-Step = tuple[str, tuple[int, ...]]  # a rule's letter and its arguments
+MAX_ATOMS = 10**100
+MAX_POINT_COST = 50_000  # steps in one likelihood at a stationary point, at up to 256 bits
 
 _STEP = re.compile(r"[A-Z](-?[0-9]{1,4}(,-?[0-9]{1,4}){0,63})?")
 
@@ -120,10 +121,16 @@ def _load_claimed(profile: Profile, data: dict[str, Any]) -> Distribution:
     if len(_entry(data, "counts" if is_point else "levels", list)) > MAX_BLOCKS:
         raise LimitError(f"a certificate's distribution may have at most {MAX_BLOCKS} levels")
     if not is_point:
-        return load_distribution(data)
+        distribution = load_distribution(data)
+        if distribution.atom_count > MAX_ATOMS:
+            raise LimitError("a certificate's distribution may have at most 10^100 atoms")
+        return distribution
     check_provable(profile)
     counts, bits = _listed(data, "counts", int), _entry(data, "radius_bits", int)
     centre = [_rational(text) for text in _listed(data, "centre", str)]
+    cost = occupancy_cost(profile.counts, [max(count, 0) for count in counts]) * max(bits // 256, 1)
+    if cost > MAX_POINT_COST or sum(counts) > MAX_ATOMS:
+        raise LimitError("the certificate's stationary point has too many large levels to check")
     try:
         return StationaryPoint(profile, counts, centre, bits).distribution()
     except InputError as error:

@@ -38,8 +38,6 @@ def certify(
     If the `time.monotonic()` deadline or the budget of nodes, a small one if `quick`, comes
     first, it certifies an upper bound.
     """
-    if progress:
-        progress("proving (the first run compiles)", 0, None)
     claim = Claim(goal.profile, None if goal.among_all else goal.max_support, goal.distribution)
     search, lookout, stopped = Search(claim), FIRST_LOOKOUT, None
     started = time.monotonic()
@@ -83,7 +81,7 @@ def _better_near(claim: Claim, node: Node, effort: int) -> Distribution | None:
     # Floats cannot rank a near tie, so another shape gets an exact comparison.
     if found.log_probability < float(held.log()) + (1e-13 if same_counts else -1e-12):
         return None
-    rival = optimize.refine(profile, found, claim.max_support, effort)
+    rival = optimize.refine(profile, found, effort)
     return rival if probability_enclosure(profile, rival, BITS) > held else None
 
 

@@ -4,9 +4,9 @@ import heapq
 import itertools
 from dataclasses import dataclass, field
 
-from pmlexact.proof.certificate import Step
 from pmlexact.proof.kernel import rules
 from pmlexact.proof.kernel.claim import Claim
+from pmlexact.proof.kernel.limits import Step
 from pmlexact.proof.kernel.node import TAIL, Node
 from pmlexact.proof.strategy import PEEL, Survey, opening, proposals
 from pmlexact.proof.survey import survey

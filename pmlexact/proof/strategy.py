@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pmlexact.proof.certificate import Step
 from pmlexact.proof.kernel import collapse
 from pmlexact.proof.kernel.claim import Claim
+from pmlexact.proof.kernel.limits import Step
 from pmlexact.proof.kernel.node import TAIL, Node
 from pmlexact.proof.kernel.rounding import Floats
 from pmlexact.proof.kernel.rules import FRACTIONS

@@ -1,8 +1,8 @@
 """Floating-point measurements of a node that guide the search. Nothing here is trusted."""
 
 import numpy as np
-from numba import njit
 
+from pmlexact.core.compiling import compiled
 from pmlexact.proof.kernel import bounds
 from pmlexact.proof.kernel.hull import multiply, psi_coefficient, weigh
 from pmlexact.proof.kernel.node import TAIL
@@ -11,7 +11,7 @@ from pmlexact.proof.kernel.tables import Tables
 from pmlexact.proof.kernel.tail import Shape, ceilings, coefficients, line_above
 
 
-@njit(cache=True)
+@compiled
 def _tail_effects(tables: Tables, shape: Shape, by_monomial: Floats, effects: Floats) -> None:
     """Share the tail's uncertainty among z1..z4 and, last, what only a peel can remove."""
     load = np.zeros(6)
@@ -61,7 +61,7 @@ def _tail_effects(tables: Tables, shape: Shape, by_monomial: Floats, effects: Fl
     )
 
 
-@njit(cache=True)
+@compiled
 def survey(tables: Tables, counts: Integers, box: Floats) -> tuple[float, Floats, Floats]:
     """The bound on G, each row's effect on the bound, and each block's trend.
 
@@ -88,7 +88,7 @@ def survey(tables: Tables, counts: Integers, box: Floats) -> tuple[float, Floats
     return bound, effects, trends
 
 
-@njit(cache=True)
+@compiled
 def rising_direction(tables: Tables, counts: Integers, box: Floats) -> Floats:
     """A direction in which G seems to rise throughout the node, or zeros."""
     blocks, shape = len(counts), bounds.last_shape(tables, counts, box)
@@ -133,7 +133,7 @@ def rising_direction(tables: Tables, counts: Integers, box: Floats) -> Floats:
     return np.zeros(blocks)
 
 
-@njit(cache=True)
+@compiled
 def psi_signs(tables: Tables, counts: Integers, box: Floats, points: Floats) -> Integers:
     """[point, order - 1] -> order times that derivative's sign if certain, from the top point down.
 

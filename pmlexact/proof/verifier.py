@@ -6,7 +6,7 @@ from pmlexact.core.probability import probability_value
 from pmlexact.core.progress import Progress
 from pmlexact.core.solution import Solution
 from pmlexact.proof.certificate import Certificate, FalseCertificateError
-from pmlexact.proof.limits import MAX_DEPTH, check_provable, is_certain
+from pmlexact.proof.kernel.limits import MAX_DEPTH, check_provable, is_certain
 
 
 def verify(
@@ -16,15 +16,17 @@ def verify(
 
     Raises `FalseCertificateError` if it does not prove its claim, `InputError` if it is unreadable.
     """
+    if isinstance(certificate, Certificate):
+        certificate = certificate.to_bytes()  # so that what is checked is what a file would hold
     if isinstance(certificate, bytes):
         certificate = Certificate.from_bytes(certificate)
-    elif not isinstance(certificate, Certificate):
+    else:
         certificate = Certificate.read(certificate)
-    check(certificate, progress)
+    _check(certificate, progress)
     return claimed_solution(certificate)
 
 
-def check(certificate: Certificate, progress: Progress | None = None) -> None:
+def _check(certificate: Certificate, progress: Progress | None = None) -> None:
     """Return only if the certificate proves its claim."""
     profile, distribution = certificate.profile, certificate.distribution
     limit, bound = certificate.max_support, certificate.upper_bound
@@ -67,7 +69,7 @@ def _replay(certificate: Certificate, max_support: int | None, progress: Progres
 
 
 def claimed_solution(certificate: Certificate) -> Solution:
-    """The solution that the certificate stands for, once it is known to pass `check`."""
+    """The solution that the certificate stands for, once it is known to hold."""
     profile, limit, bound = certificate.profile, certificate.max_support, certificate.upper_bound
     value = probability_value(profile, certificate.distribution)
     return Solution(

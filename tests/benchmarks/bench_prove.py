@@ -7,8 +7,8 @@ import sys
 from functools import partial
 
 from pmlexact import Profile, profiles, prove
-from pmlexact.atlas.archive import profiles_up_to
 from pmlexact.atlas.workers import on_cores
+from pmlexact.core.partitions import profiles_up_to
 from pmlexact.core.polynomial import power_sum_terms
 from tests.benchmarks.timing import Comparison, best_time, report
 

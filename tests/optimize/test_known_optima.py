@@ -17,7 +17,7 @@ HALF = sympy.Rational(1, 2)
 
 def solved(text, max_support=None):
     profile = Profile.parse(text)
-    return refine(profile, search(profile, max_support), max_support)
+    return refine(profile, search(profile, max_support))
 
 
 def counts(distribution):
@@ -155,7 +155,7 @@ def test_a_limit_that_does_not_bind():
 def test_every_small_optimum_is_exact(n):
     for profile in profiles(n):
         for limit in [None, *range(profile.symbols, 7)]:
-            found = refine(profile, search(profile, limit), limit, FULL_EFFORT)
+            found = refine(profile, search(profile, limit), FULL_EFFORT)
             assert found.is_exact
             assert limit is None or (found.atom_count <= limit and not found.has_continuous_mass)
             # For an irrational result, refine has just made this check itself.

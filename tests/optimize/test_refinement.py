@@ -13,7 +13,7 @@ from pmlexact.optimize import FULL_EFFORT, Candidate, refine, rounded, search
 def test_elimination_and_newton_give_the_same_digits(text, max_support, degree):
     profile = Profile.parse(text)
     candidate = search(profile, max_support)
-    exact, computed = (refine(profile, candidate, max_support, e) for e in (FULL_EFFORT, 0))
+    exact, computed = (refine(profile, candidate, e) for e in (FULL_EFFORT, 0))
     assert exact.field.degree == degree
     assert StationaryPoint.of(computed) is not None
     for ours, theirs in zip(exact.levels, computed.levels, strict=True):

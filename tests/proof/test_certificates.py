@@ -148,6 +148,32 @@ def test_a_damaged_file_is_unreadable(damage):
         verify(damage())
 
 
+def test_part_of_a_stationary_point_is_not_one():
+    true, shift = certificate("16,9,4,1"), fmpq(1, 10**5)
+    first, second, third, fourth = true.distribution.probabilities
+    with pytest.raises(InputError):
+        verify(
+            replace(true, distribution=Distribution([first, second + shift, third - shift, fourth]))
+        )
+
+
+@pytest.mark.parametrize(
+    "distribution",
+    [
+        {
+            "counts": [40] * 10,
+            "centre": [f"{k}/6200" for k in range(20, 10, -1)],
+            "radius_bits": 16,
+        },
+        {"levels": [["1/1" + "0" * 5000, "1" + "0" * 5000]], "continuous_mass": "0"},
+    ],
+)
+def test_a_huge_distribution_is_refused(distribution):
+    claim = {"profile": [2] + [1] * 30, "max_support": None, "upper_bound": "1"}
+    with pytest.raises(LimitError):
+        verify(edited(claim=claim | {"distribution": distribution}, steps=packed(b"")))
+
+
 def test_a_huge_profile_is_refused():
     with pytest.raises(LimitError):
         verify(replace(certificate("2,1,1"), profile=Profile.parse("500,400,1")))

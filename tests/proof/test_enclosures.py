@@ -1,17 +1,20 @@
 """Each enclosure of the kernel holds the true value at random points of random nodes."""
 
+import itertools
 import math
 from itertools import pairwise
 
 import numpy as np
+import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from pmlexact import Profile
 from pmlexact.proof.kernel import bounds
 from pmlexact.proof.kernel.node import DUST, TAIL, Node, _fit_tail, peel_atom
-from pmlexact.proof.kernel.poisson import chord
-from pmlexact.proof.kernel.tables import difference_tables, ring_tables
+from pmlexact.proof.kernel.poisson import CELLS_PER_UNIT, chord
+from pmlexact.proof.kernel.tables import ANGLES, difference_tables, ring_tables
+from pmlexact.proof.kernel.tail import line_above
 from tests.proof import model
 from tests.proof.model import Block, mp
 
@@ -54,17 +57,52 @@ def cases(draw, endings=(TAIL, TAIL, DUST, None), least_levels=0):
     return profile, blocks, Node(np.array(counts), np.array(box))
 
 
+def poisson_derivatives(mass, order):
+    terms = [mp.exp(-mass) * mass**k / math.factorial(k) for k in range(15)]
+    for _ in range(order):
+        terms = [a - b for a, b in pairwise([0, *terms])]
+    return terms
+
+
+@pytest.mark.parametrize("order", range(3))
+def test_the_table_of_bends_holds_between_grid_points(order):
+    for cell, ranges in enumerate(ring_tables(Profile.parse("13,1")).bends[order].tolist()):
+        exact = poisson_derivatives(mp.mpf(cell + 0.5) / CELLS_PER_UNIT, order + 2)
+        assert all(low <= x <= high for x, (low, high) in zip(exact, ranges, strict=True))
+
+
+@often
+@given(st.lists(st.integers(-9, 9), min_size=14, max_size=14), st.floats(-1, 1), WIDTHS)
+def test_the_line_is_above_the_polynomial_between_grid_points(coefficients, low, width):
+    tables, a = ring_tables(Profile.parse("13,1")), np.array(coefficients, dtype=float)
+    height, tilt = line_above(tables, a, low, low + width, np.empty(ANGLES + 1))
+    points = np.cos(np.linspace(0, np.pi, 1000))
+    assert (height + tilt * points >= np.polynomial.chebyshev.chebval(points, a[3:])).all()
+
+
+def test_rounding_does_not_make_a_singular_matrix_definite():
+    for a, b in itertools.product(range(1, 30), repeat=2):
+        assert not bounds._positive_definite(np.array([[a * a, a * b], [a * b, b * b]]) * 7.0)
+    assert bounds._positive_definite(np.array([[1.0, 1.0], [1.0, 1.0 + 1e-9]]))
+
+
+def test_a_sign_of_psi_must_hold_inside_a_piece_too():
+    """At the optimum of 2,1,1, psi' is negative at 0 and at 1.2, and has a zero at 0.8."""
+    tables, node = ring_tables(Profile.parse("2,1,1")), (np.array([5]), np.array([[4.0, 4.0]]))
+
+    def negative(low, high):
+        return bounds.psi_has_signs(tables, *node, np.array([[1.0, -1.0, low, high]]))
+
+    assert negative(0, 0) and negative(1.2, 1.2) and not negative(0, 1.2)
+
+
 @often
 @given(st.floats(0, 14), WIDTHS | st.just(3.0), st.floats(0, 1), st.integers(0, 2))
 def test_chord_holds_the_poisson_derivatives(low, width, share, order):
     tables, high = ring_tables(Profile.parse("13,1")), min(low + width, 14.0)
     left, right, radius = chord(tables.bends, tables.epsilon, low, high, order).tolist()
     t = mp.mpf(share)
-    mass = (1 - t) * low + t * high
-    terms = [mp.exp(-mass) * mass**k / math.factorial(k) for k in range(15)]
-    for _ in range(order):
-        terms = [a - b for a, b in pairwise([0, *terms])]
-    for k, exact in enumerate(terms):
+    for k, exact in enumerate(poisson_derivatives((1 - t) * low + t * high, order)):
         assert abs(exact - (1 - t) * left[k] - t * right[k]) <= radius[k] + 2.0**-300
 
 

@@ -5,14 +5,16 @@ from functools import cache
 import numpy as np
 import pytest
 import sympy
-from flint import fmpq
+from flint import fmpq, fmpz_poly
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pmlexact import Distribution, Profile, optimize
-from pmlexact.proof.kernel import rules
+from pmlexact.core.stationary import StationaryPoint
+from pmlexact.proof.kernel import collapse, rules
+from pmlexact.proof.kernel.algebra import _only_root
 from pmlexact.proof.kernel.claim import Claim
-from pmlexact.proof.kernel.node import DUST, Node
+from pmlexact.proof.kernel.node import DUST, TAIL, Node
 from pmlexact.proof.strategy import PEEL, Survey, proposals
 from pmlexact.proof.survey import survey
 from tests.proof import model
@@ -82,6 +84,33 @@ def test_concavity_needs_the_slope_towards_dust():
     claim = Claim(Profile.parse("3,3,2,1^4"), None, Distribution.uniform(8))
     assert rules.apply(claim, near([8], [12], 0.01), ("C", ())) == []
     assert rules.apply(claim, node, ("C", ())) is None
+
+
+def test_a_stationary_point_needs_that_slope_too_and_its_own_profile():
+    profile = Profile.parse("9,5,1,1,1")
+    point = StationaryPoint.of(optimize.refine(profile, optimize.search(profile, 5), effort=0))
+    counts, distribution = list(point.counts), point.distribution()
+    claim = Claim(profile, None, distribution)
+    assert claim.peak_in(np.array(counts)) is not None
+    assert claim.peak_in(np.array([*counts, DUST])) is None
+    assert Claim(Profile.parse("8,6,1,1,1"), None, distribution).peak_in(np.array(counts)) is None
+
+
+def test_collapse_needs_a_permitted_word(monkeypatch):
+    box = [[4, 4], [0.19, 0.21], [0, 0.01], [0, 0.1], [0, 0.1], [0.25, 1]]
+    node = Node(np.array([TAIL]), np.array(box, dtype=float))
+    claim = Claim(Profile.parse("2,1,1"), None, Distribution.uniform(5))
+    monkeypatch.setattr(collapse, "psi_has_signs", lambda *_: True)
+    assert rules.apply(claim, node, ("T", (-1, 3, 2, -3, -2, -1)))
+    for signs in [(-3, 3), (1, 3), (1, -1, 1), (1, -1, 2), (-3, -1, -3), (4,)]:
+        assert rules.apply(claim, node, ("T", signs)) is None
+
+
+def test_an_eliminant_of_zero_shows_nothing():
+    half, interval = fmpq(1, 2), (fmpq(0), fmpq(1))
+    assert _only_root(fmpz_poly([-1, 2]) ** 3, half, *interval)
+    assert not _only_root(fmpz_poly([-1, 2]) * fmpz_poly([-1, 0, 2]), half, *interval)
+    assert not _only_root(fmpz_poly(), half, *interval)
 
 
 def test_concavity_settles_a_slope_of_exactly_zero():

@@ -8,7 +8,7 @@ import click
 from pmlexact.cli import options
 from pmlexact.cli.output import counted, emit_json, progress_bar
 from pmlexact.core.errors import InputError
-from pmlexact.proof.limits import MAX_N
+from pmlexact.proof.kernel.limits import MAX_N
 
 if TYPE_CHECKING:
     from pmlexact.atlas import Atlas

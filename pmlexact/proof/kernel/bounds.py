@@ -1,8 +1,8 @@
 """Rigorous bounds over a node on G, its derivatives, and psi."""
 
 import numpy as np
-from numba import njit
 
+from pmlexact.core.compiling import compiled
 from pmlexact.proof.kernel.hull import (
     add_multiple,
     difference_hull,
@@ -27,19 +27,19 @@ from pmlexact.proof.kernel.tail import (
 )
 
 
-@njit(cache=True)
+@compiled
 def mass_chord(tables: Tables, mass: Floats, order: int) -> Floats:
     return chord(tables.bends, tables.epsilon, mass[0], mass[1], order)
 
 
-@njit(cache=True)
+@compiled
 def last_shape(tables: Tables, counts: Integers, box: Floats) -> Shape:
     if counts[-1] == TAIL:
         return tail_shape(tables, box[len(counts) : -1], box[-1, 0])
     return fixed_shape(tables, level_shape(tables, counts[-1]))
 
 
-@njit(cache=True)
+@compiled
 def head_hull(tables: Tables, counts: Integers, box: Floats, orders: Integers) -> Floats:
     """The product of all blocks but the last, block i differentiated orders[i] times."""
     head = unit(tables)
@@ -49,13 +49,13 @@ def head_hull(tables: Tables, counts: Integers, box: Floats, orders: Integers) -
     return head
 
 
-@njit(cache=True)
+@compiled
 def derivative_weights(tables: Tables, counts: Integers, box: Floats, orders: Integers) -> Floats:
     last = mass_chord(tables, box[len(counts) - 1], orders[-1])
     return weigh(tables, head_hull(tables, counts, box, orders), last)
 
 
-@njit(cache=True)
+@compiled
 def ceiling(tables: Tables, shape: Shape, weights: Floats, sign: float, masses: Floats) -> float:
     """An upper bound on sign * sum_S weight_S shape_S where the masses add up to n.
 
@@ -81,7 +81,7 @@ def ceiling(tables: Tables, shape: Shape, weights: Floats, sign: float, masses: 
     return best
 
 
-@njit(cache=True)
+@compiled
 def certain_sign(tables: Tables, shape: Shape, weights: Floats, masses: Floats) -> int:
     """The sign of sum_S weight_S shape_S throughout, or 0 if the bounds do not show one."""
     typical = 0.0
@@ -91,14 +91,14 @@ def certain_sign(tables: Tables, shape: Shape, weights: Floats, masses: Floats) 
     return sign if ceiling(tables, shape, weights, float(-sign), masses) < 0 else 0
 
 
-@njit(cache=True)
+@compiled
 def value_ceiling(tables: Tables, counts: Integers, box: Floats) -> float:
     """An upper bound on G."""
     weights = derivative_weights(tables, counts, box, np.zeros_like(counts))
     return ceiling(tables, last_shape(tables, counts, box), weights, 1.0, box[: len(counts)])
 
 
-@njit(cache=True)
+@compiled
 def slope_floor(tables: Tables, counts: Integers, box: Floats, direction: Floats) -> float:
     """A lower bound on the derivative of G along `direction`, in the masses of the blocks."""
     head, slope = unit(tables), np.zeros((len(tables.size), 2))
@@ -116,7 +116,7 @@ def slope_floor(tables: Tables, counts: Integers, box: Floats, direction: Floats
     return -ceiling(tables, last_shape(tables, counts, box), weights, -1.0, box[: len(counts)])
 
 
-@njit(cache=True)
+@compiled
 def difference_sign(
     tables: Tables, differences: Differences, counts: Integers, box: Floats, first: int
 ) -> int:
@@ -142,12 +142,12 @@ def difference_sign(
     return certain_sign(tables, shape, weights, masses[: blocks + 1])
 
 
-@njit(cache=True)
+@compiled
 def _scale(result: Floats, interval: Floats, factor: float) -> None:
     result[0], result[1] = max(down(interval[0] * factor), 0.0), up(interval[1] * factor)
 
 
-@njit(cache=True)
+@compiled
 def psi_has_signs(tables: Tables, counts: Integers, box: Floats, tests: Floats) -> bool:
     """Whether, for each row (order, sign, low, high), that derivative of psi has that sign."""
     head = head_hull(tables, counts, box, np.zeros_like(counts))
@@ -162,7 +162,7 @@ def psi_has_signs(tables: Tables, counts: Integers, box: Floats, tests: Floats) 
     return True
 
 
-@njit(cache=True)
+@compiled
 def _positive_definite(matrix: Floats) -> bool:
     """Cholesky's method, after a shift that outweighs its rounding errors (lemma R)."""
     size, shift = len(matrix), 2.0**-200
@@ -179,7 +179,7 @@ def _positive_definite(matrix: Floats) -> bool:
     return True
 
 
-@njit(cache=True)
+@compiled
 def is_concave(tables: Tables, counts: Integers, box: Floats) -> bool:
     """Whether the Hessian of G in the masses is negative definite on a box with no tail."""
     blocks, shape = len(counts), last_shape(tables, counts, box)

@@ -4,20 +4,20 @@ A hull is an array with a row for each sub-multiset. Its last column is the radi
 """
 
 import numpy as np
-from numba import njit
 
+from pmlexact.core.compiling import compiled
 from pmlexact.proof.kernel.rounding import Floats
 from pmlexact.proof.kernel.tables import Differences, Tables
 
 
-@njit(cache=True)
+@compiled
 def unit(tables: Tables) -> Floats:
     hull = np.zeros((len(tables.size), 2))
     hull[0, 0] = 1.0
     return hull
 
 
-@njit(cache=True)
+@compiled
 def magnitude(hull: Floats) -> Floats:
     """The largest absolute value of each component among the points."""
     largest = np.zeros(hull.shape[0])
@@ -27,7 +27,7 @@ def magnitude(hull: Floats) -> Floats:
     return largest
 
 
-@njit(cache=True)
+@compiled
 def level_shape(tables: Tables, count: int) -> Floats:
     """The chance of each sub-profile under `count` equal atoms; dust has count 0."""
     shape = np.empty(len(tables.size))
@@ -41,7 +41,7 @@ def level_shape(tables: Tables, count: int) -> Floats:
     return shape
 
 
-@njit(cache=True)
+@compiled
 def level_hull(tables: Tables, count: int, mass_chord: Floats) -> Floats:
     shape = level_shape(tables, count)
     hull = np.empty((len(shape), 3))
@@ -52,7 +52,7 @@ def level_hull(tables: Tables, count: int, mass_chord: Floats) -> Floats:
     return hull
 
 
-@njit(cache=True)
+@compiled
 def multiply(tables: Tables, left: Floats, right: Floats) -> Floats:
     """All products of a point of each; the right one's index is the more significant."""
     lefts, rights = left.shape[1] - 1, right.shape[1] - 1
@@ -75,7 +75,7 @@ def multiply(tables: Tables, left: Floats, right: Floats) -> Floats:
     return product
 
 
-@njit(cache=True)
+@compiled
 def add_multiple(epsilon: float, total: Floats, weight: float, term: Floats) -> None:
     """total += weight * term, for two hulls whose points carry the same convex weights."""
     total_size, term_size = magnitude(total), magnitude(term)
@@ -86,7 +86,7 @@ def add_multiple(epsilon: float, total: Floats, weight: float, term: Floats) -> 
         total[s, -1] = radius + epsilon * (radius + total_size[s] + abs(weight) * term_size[s])
 
 
-@njit(cache=True)
+@compiled
 def weigh(tables: Tables, head: Floats, mass_chord: Floats) -> Floats:
     """The weight that G gives to each shape_S of the last block, whose mass has this chord."""
     points, head_size = head.shape[1] - 1, magnitude(head)
@@ -102,7 +102,7 @@ def weigh(tables: Tables, head: Floats, mass_chord: Floats) -> Floats:
     return weights
 
 
-@njit(cache=True)
+@compiled
 def difference_hull(tables: Tables, differences: Differences, chords: Floats) -> Floats:
     """The divided difference over atoms whose sizes have the given chords."""
     atoms = chords.shape[0]
@@ -123,7 +123,7 @@ def difference_hull(tables: Tables, differences: Differences, chords: Floats) ->
     return hull
 
 
-@njit(cache=True)
+@compiled
 def psi_coefficient(tables: Tables, order: int, low: float, high: float, index: int) -> Floats:
     """One Bernstein coefficient, on [low, high], of a derivative in x of log L_x - x."""
     degree = max(tables.n - order, 0)

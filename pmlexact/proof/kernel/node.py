@@ -8,8 +8,8 @@ rows to the box: z1..z4, then the bounds (tau, t) on its atoms, relative to its 
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from pmlexact.core.compiling import compiled
 from pmlexact.proof.kernel.rounding import Floats, Integers, down, up
 
 DUST, TAIL = 0, -1
@@ -21,12 +21,12 @@ class Node(NamedTuple):
     box: Floats
 
 
-@njit(cache=True)
+@compiled
 def _clip(row: Floats, low: float, high: float) -> None:
     row[0], row[1] = max(row[0], down(low)), min(row[1], up(high))
 
 
-@njit(cache=True)
+@compiled
 def _share_total(total: int, mass: Floats) -> None:
     for i in range(len(mass)):
         others_low = others_high = 0.0
@@ -37,7 +37,7 @@ def _share_total(total: int, mass: Floats) -> None:
         _clip(mass[i], total - up(others_high), total - down(others_low))
 
 
-@njit(cache=True)
+@compiled
 def _sort_and_majorize(parts: Integers, counts: Integers, box: Floats) -> None:
     atoms, taken, largest, allowed = 0, 0.0, float(parts[0]), 0
     for i, count in enumerate(counts):
@@ -61,7 +61,7 @@ def _sort_and_majorize(parts: Integers, counts: Integers, box: Floats) -> None:
             smallest = box[i, 0] / counts[i]
 
 
-@njit(cache=True)
+@compiled
 def _too_large(z: Floats, y: float) -> bool:
     """Whether the tail can have no atom of relative size y or more."""
     z1, z2, z3, z4 = z[0, 1], z[1, 1], z[2, 1], z[3, 1]
@@ -78,7 +78,7 @@ def _too_large(z: Floats, y: float) -> bool:
     )
 
 
-@njit(cache=True)
+@compiled
 def _whole_counts(z: Floats) -> None:
     """Between 1/(K+1) and 1/K, z1 cannot come from equal atoms, so z2 is not 0."""
     if not 2.0**-20 < z[0, 0] <= z[0, 1]:
@@ -91,7 +91,7 @@ def _whole_counts(z: Floats) -> None:
         _clip(z[1], level * lone * gap_low * gap_low / z[0, 1], 1.0)
 
 
-@njit(cache=True)
+@compiled
 def _fit_tail(mass: Floats, z: Floats, limits: Floats) -> None:
     _whole_counts(z)
     if mass[0] > 0:
@@ -114,7 +114,7 @@ def _fit_tail(mass: Floats, z: Floats, limits: Floats) -> None:
         _clip(mass, 0.0, limits[1] / (z[0, 0] + z[1, 0]))
 
 
-@njit(cache=True)
+@compiled
 def shrink(parts: Integers, counts: Integers, box: Floats) -> bool:
     """Tighten the box in place, losing no maximiser. False if none can be left."""
     blocks = len(counts)
@@ -129,7 +129,7 @@ def shrink(parts: Integers, counts: Integers, box: Floats) -> bool:
     return True
 
 
-@njit(cache=True)
+@compiled
 def peel_atom(box: Floats, threshold: float) -> Floats:
     """The box after the tail's largest atom, at least `threshold`, joins the head (lemma 7)."""
     tail = len(box) - TAIL_ROWS - 1

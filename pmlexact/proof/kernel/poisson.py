@@ -1,14 +1,14 @@
 """Poisson(k; s) and its derivatives in s over an interval, as a chord with a remainder."""
 
 import numpy as np
-from numba import njit
 
+from pmlexact.core.compiling import compiled
 from pmlexact.proof.kernel.rounding import Floats
 
 CELLS_PER_UNIT = 32
 
 
-@njit(cache=True)
+@compiled
 def poisson(n: int, mass: float, order: int) -> Floats:
     """Row 0: the derivative of Poisson(k; mass), k <= n. Row 1: the sum of its terms' sizes."""
     exponential = 1.0  # by its series, as the platform's exp promises nothing
@@ -27,7 +27,7 @@ def poisson(n: int, mass: float, order: int) -> Floats:
     return values
 
 
-@njit(cache=True)
+@compiled
 def bend_table(n: int, epsilon: float) -> Floats:
     """[order, cell, k] -> the range of derivative order + 2 on that cell of the masses."""
     cells = (n + 1) * CELLS_PER_UNIT
@@ -45,7 +45,7 @@ def bend_table(n: int, epsilon: float) -> Floats:
     return table
 
 
-@njit(cache=True)
+@compiled
 def chord(bends: Floats, epsilon: float, low: float, high: float, order: int) -> Floats:
     """Rows a, b, r: at mass (1-t) low + t high the derivative is within r of (1-t) a + t b."""
     n = bends.shape[2] - 1

@@ -4,8 +4,9 @@ import math
 
 import numpy as np
 from flint import arb
-from numba import njit
 from numpy.typing import NDArray
+
+from pmlexact.core.compiling import compiled
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]
@@ -15,13 +16,13 @@ RELATIVE_PAD = 2.0**-46
 UNDERFLOW_PAD = 2.0**-300
 
 
-@njit(cache=True)
+@compiled
 def up(value: float) -> float:
     """An upper bound on a formula of under 100 operations in which no rounded value cancels."""
     return value + (abs(value) * RELATIVE_PAD + UNDERFLOW_PAD)
 
 
-@njit(cache=True)
+@compiled
 def down(value: float) -> float:
     """The matching lower bound."""
     return value - (abs(value) * RELATIVE_PAD + UNDERFLOW_PAD)

@@ -4,15 +4,14 @@ from collections.abc import Callable
 
 import numpy as np
 
-from pmlexact.proof.certificate import Step
 from pmlexact.proof.kernel import bounds
 from pmlexact.proof.kernel.algebra import only_critical_point_is_claim
 from pmlexact.proof.kernel.claim import Claim
 from pmlexact.proof.kernel.collapse import collapse
+from pmlexact.proof.kernel.limits import MAX_BLOCKS, Step
 from pmlexact.proof.kernel.node import TAIL, TAIL_ROWS, Node, peel_atom, shrink
 from pmlexact.proof.kernel.rounding import down, up
 from pmlexact.proof.kernel.tables import difference_tables
-from pmlexact.proof.limits import MAX_BLOCKS
 
 Children = list[Node] | None  # None: the rule does not apply
 
@@ -127,9 +126,8 @@ def concave(claim: Claim, node: Node, arguments: tuple[int, ...]) -> Children:
     if masses is None:
         return None
     low, high = np.minimum(node.box, masses)[:, 0], np.maximum(node.box, masses)[:, 1]
-    return (
-        [] if bounds.is_concave(claim.tables, node.counts, np.column_stack((low, high))) else None
-    )
+    hull = np.column_stack((low, high))
+    return [] if bounds.is_concave(claim.tables, node.counts, hull) else None
 
 
 def algebra(claim: Claim, node: Node, arguments: tuple[int, ...]) -> Children:

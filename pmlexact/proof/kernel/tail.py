@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from pmlexact.core.compiling import compiled
 from pmlexact.proof.kernel.hull import magnitude
 from pmlexact.proof.kernel.rounding import Floats, down, up
 from pmlexact.proof.kernel.tables import ANGLES, Tables
@@ -21,7 +21,7 @@ class Shape(NamedTuple):
     z: Floats  # the box of z1..z4, in units of tau
 
 
-@njit(cache=True)
+@compiled
 def _basis_table(n: int, c: float) -> Floats:
     """u^j = sum_k table[j, k] b_k(u), from the recurrence for u b_k."""
     table = np.zeros((n, n + 1))
@@ -35,7 +35,7 @@ def _basis_table(n: int, c: float) -> Floats:
     return table
 
 
-@njit(cache=True)
+@compiled
 def _exponential(tables: Tables, exponent: Floats) -> Floats:
     """exp of a ring element with no constant term: |S| y_S = sum over R of |R| x_R y_(S-R)."""
     result = np.zeros(len(exponent))
@@ -48,7 +48,7 @@ def _exponential(tables: Tables, exponent: Floats) -> Floats:
     return result
 
 
-@njit(cache=True)
+@compiled
 def _spreads(z: Floats, c: float) -> tuple[float, float, float, float, float]:
     """Bounds on |d|, on g from both sides and on 2 mu - 1 from both sides."""
     mean_low, mean_high = z[0, 0] + z[1, 0], min(z[0, 1] + z[1, 1], 1.0)
@@ -58,7 +58,7 @@ def _spreads(z: Floats, c: float) -> tuple[float, float, float, float, float]:
     return offset, g_low, g_high, 2 * mean_low - 1, 2 * mean_high - 1
 
 
-@njit(cache=True)
+@compiled
 def _moment_ranges(tables: Tables, z: Floats, c: float) -> tuple[Floats, Floats]:
     """The centre and the radius of each e_k."""
     offset, g_low, g_high, skew_low, skew_high = _spreads(z, c)
@@ -78,7 +78,7 @@ def _moment_ranges(tables: Tables, z: Floats, c: float) -> tuple[Floats, Floats]
     return centre, radius
 
 
-@njit(cache=True)
+@compiled
 def tail_shape(tables: Tables, box: Floats, ceiling: float) -> Shape:
     """The shape of any tail whose z1..z4 are in `box` and whose atoms are at most `ceiling`."""
     n, dimension = tables.n, len(tables.size)
@@ -129,7 +129,7 @@ def tail_shape(tables: Tables, box: Floats, ceiling: float) -> Shape:
     return Shape(terms, largest, error, reach, centre, z)
 
 
-@njit(cache=True)
+@compiled
 def fixed_shape(tables: Tables, shape: Floats) -> Shape:
     error = shape.copy()
     for s in range(len(shape)):
@@ -137,7 +137,7 @@ def fixed_shape(tables: Tables, shape: Floats) -> Shape:
     return Shape(shape.reshape(1, -1), shape, error, np.ones(1), np.zeros(0), np.zeros((0, 2)))
 
 
-@njit(cache=True)
+@compiled
 def coefficients(tables: Tables, shape: Shape, weights: Floats) -> Floats:
     """[monomial, point] -> the coefficient of the monomial in sum_S weight_S shape_S."""
     result = np.zeros((len(shape.terms), weights.shape[1] - 1))
@@ -149,7 +149,7 @@ def coefficients(tables: Tables, shape: Shape, weights: Floats) -> Floats:
     return result
 
 
-@njit(cache=True)
+@compiled
 def line_above(
     tables: Tables, a: Floats, low: float, high: float, values: Floats
 ) -> tuple[float, float]:
@@ -178,7 +178,7 @@ def line_above(
     return best_height + between + (size + abs(best_tilt)) * 2.0**-40, best_tilt
 
 
-@njit(cache=True)
+@compiled
 def _linear_ceiling(tables: Tables, shape: Shape, a: Floats, scratch: Floats) -> float:
     """At least sum_k a[k] (e_k - centre[k]) on the box."""
     z, c = shape.z, shape.centre[0]
@@ -196,7 +196,7 @@ def _linear_ceiling(tables: Tables, shape: Shape, a: Floats, scratch: Floats) ->
     return best - a[1] * shape.centre[1] - a[3] * shape.centre[3] - a[4] * shape.centre[4]
 
 
-@njit(cache=True)
+@compiled
 def remainder(tables: Tables, shape: Shape, weights: Floats) -> float:
     """What the radius of the weights and all rounding can add to sum_S weight_S shape_S."""
     total = 0.0
@@ -205,7 +205,7 @@ def remainder(tables: Tables, shape: Shape, weights: Floats) -> float:
     return up(total + total * tables.epsilon)
 
 
-@njit(cache=True)
+@compiled
 def ceilings(tables: Tables, shape: Shape, weights: Floats, sign: float) -> Floats:
     """For each point, an upper bound on sign * sum_S weight_S shape_S, remainder included."""
     by_monomial, slack = coefficients(tables, shape, weights), remainder(tables, shape, weights)

@@ -1,4 +1,4 @@
-"""How large a problem a proof can be about. Checking this loads no compiled code."""
+"""What a proof can be about, and how large it can be. This loads no compiled code."""
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.errors import LimitError
@@ -7,6 +7,8 @@ from pmlexact.core.profile import Profile
 MAX_N = 32  # the rounding argument is made up to here
 MAX_BLOCKS = 10
 MAX_DEPTH = 2000
+
+Step = tuple[str, tuple[int, ...]]  # a rule's letter and its arguments
 
 
 def is_certain(profile: Profile, distribution: Distribution) -> bool:
