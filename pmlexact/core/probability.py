@@ -24,6 +24,7 @@ from pmlexact.core.routes import Route, product_nanoseconds
 MAX_SECONDS = 120
 MAX_BITS = 10**7
 MAX_EXACT_DIGITS = 2 * 10**6
+_SMALL_DEGREE = 6
 _AFFORDABLE_SECONDS = 5
 _AFFORDABLE_DIGITS = 10**5
 _ADVICE = "Use a distribution with fewer different probabilities, or a smaller sample"
@@ -282,7 +283,7 @@ def _algebraic_plan(
         top = _weight(route, profile, distribution, scalars, progress)
         pattern = field.element(top, scale**n) if lazy else top / field.element(scale) ** n
         result = pattern * profile.pattern_count
-        if isinstance(result, Algebraic) and lazy:
+        if isinstance(result, Algebraic) and (lazy or field.degree > _SMALL_DEGREE):
             return _LargeFieldProbability(result, profile, distribution)
         return to_exact(result)
 

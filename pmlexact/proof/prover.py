@@ -21,8 +21,8 @@ from pmlexact.proof.search import Search
 from pmlexact.proof.verifier import verify
 
 SEARCH_SHARE = 0.75  # of the time left; the rest is for the replay
-FIRST_LOOKOUT = 500  # nodes before the first look for a better distribution
-QUICK_WORK = 600_000  # in the units of Search.work
+FIRST_LOOKOUT = 2000  # nodes before the first look for a better distribution
+QUICK_WORK = 400_000  # in the units of Search.work
 MAX_NODES = 2_000_000  # keeps a certificate within the format's limits, and memory near 1 GB
 
 

@@ -125,4 +125,5 @@ def _cost(claim: Claim, node: Node) -> int:
     tables, corners = claim.tables, 1 << len(node.counts)
     if node.counts[-1] != TAIL:
         return 60 + len(tables.size) * corners // 50
-    return 80 + len(tables.size) * len(tables.monomials) * (16 + corners) // 3000
+    per_monomial = 6 * len(tables.size) + corners * (10 + len(tables.size) // 6)
+    return 80 + len(tables.monomials) * per_monomial // 1000
