@@ -55,13 +55,30 @@ def _clean_exit() -> Iterator[None]:
             sys.stdout.flush()
     except InputError as error:
         _fail(f"Error: {error}", UNUSABLE_INPUT)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, SystemError) as error:
+        if not _is_interrupt(error):
+            raise
         _fail("Interrupted.", INTERRUPTED)
     except BrokenPipeError:
         sys.exit(CLOSED_PIPE)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         _fail(f"Error: {place}{error.strerror or error}", UNUSABLE_INPUT)
+
+
+def _is_interrupt(error: BaseException | None) -> bool:
+    """numba wraps a Ctrl-C that arrives during compiled code in one or more `SystemError`s."""
+    while isinstance(error, SystemError):
+        error = error.__cause__
+    return isinstance(error, KeyboardInterrupt)
+
+
+def _on_unraisable(unraisable: Any) -> None:
+    """Python would drop a Ctrl-C that arrives in one of the compiler's callbacks."""
+    if isinstance(unraisable.exc_value, KeyboardInterrupt):
+        click.echo("Interrupted.", err=True)
+        os._exit(INTERRUPTED)
+    sys.__unraisablehook__(unraisable)
 
 
 def _fail(message: str, status: int) -> NoReturn:
@@ -80,6 +97,7 @@ def cli() -> None:
 
 
 def main() -> None:
+    sys.unraisablehook = _on_unraisable
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the caller, as with 2>&-
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), "r+"))

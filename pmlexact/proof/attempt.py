@@ -28,10 +28,9 @@ def deadline_after(time_limit: float | None, default: float) -> float:
 
 def certain_solution(profile: Profile, max_support: int | None) -> Solution | None:
     """The solution of a profile that some distribution of the class makes certain."""
+    limit = max_support or math.inf
     for distribution in (Distribution([1]), Distribution([], continuous_mass=1)):
-        if is_certain(profile, distribution) and distribution.support_size() <= (
-            max_support or math.inf
-        ):
+        if is_certain(profile, distribution) and distribution.support_size() <= limit:
             return verify(Certificate(profile, max_support, distribution))
     return None
 

@@ -69,7 +69,7 @@ def _probability_above(claim: Claim, ceiling: float) -> fmpq:
     """A decimal just above the probability that this value of G stands for."""
     with ctx.workprec(BITS):
         bound = endpoints(ceiling / claim.scale)[1] * (1 + fmpq(1, 10**13))
-    unit = fmpq(1, 10 ** (12 - math.floor(math.log10(float(bound)))))
+    unit = fmpq(10) ** (math.floor(math.log10(float(bound))) - 12)
     return min((bound / unit).ceil() * unit, fmpq(1))
 
 

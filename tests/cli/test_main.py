@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 from pmlexact.cli import output
-from tests.cli.running import refusal, run_json
+from tests.cli.running import refusal, run, run_json
 
 PMLEXACT = [sys.executable, "-m", "pmlexact"]
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
@@ -62,6 +62,31 @@ def test_ctrl_c_ends_cleanly_and_writes_nothing(tmp_path):
         process.send_signal(signal.SIGINT)
         assert process.communicate(timeout=60) == ("", "Interrupted.\n")
     assert (process.returncode, list(tmp_path.iterdir())) == (130, [])
+
+
+def test_ctrl_c_during_compiled_code_ends_cleanly(monkeypatch, tmp_path):
+    def wrapped_by_numba(*_):
+        raise SystemError from KeyboardInterrupt()
+
+    monkeypatch.setattr("pmlexact.proof.attempt.prove", wrapped_by_numba)
+    result = run("prove", "2,1", "-o", str(tmp_path / "proof.json"))
+    assert (result.exit_code, result.stderr, list(tmp_path.iterdir())) == (
+        130,
+        "Interrupted.\n",
+        [],
+    )
+
+
+def test_ctrl_c_inside_a_callback_from_c_ends_cleanly():
+    script = (
+        "import ctypes, pmlexact.solve\n"
+        "from pmlexact.cli.main import main\n"
+        "def interrupted(): raise KeyboardInterrupt\n"
+        "pmlexact.solve.pml = lambda *_, **__: ctypes.CFUNCTYPE(None)(interrupted)()\n"
+        "main()"
+    )
+    result = subprocess.run([sys.executable, "-c", script, "solve", "2,1"], **PIPES)
+    assert (result.returncode, result.stderr) == (130, "Interrupted.\n")
 
 
 @pytest.mark.parametrize(("terminal", "shown"), [(True, "3/10"), (False, "proving: 3 of 10\n")])

@@ -70,11 +70,12 @@ def test_a_budget_that_runs_out_leaves_a_certified_gap():
     assert first.certificate == second.certificate
 
 
-def test_a_deadline_in_the_past_proves_nothing():
-    goal = Certificate(Profile.parse("2,1,1"), None, Distribution.uniform(5))
+@pytest.mark.parametrize("text", ["2,1,1", "14,1^14"])  # the second's first bound is astronomical
+def test_a_deadline_in_the_past_proves_nothing(text):
+    goal = Certificate(Profile.parse(text), None, Distribution.uniform(15))
     solution = certify(goal, deadline=time.monotonic() - 1)
     assert (solution.status, solution.stopped) == ("best_known", "time_limit")
-    assert solution.upper_bound > solution.value
+    assert solution.value < solution.upper_bound <= 1
 
 
 def test_solve_proves_easy_profiles_beyond_the_atlas():
