@@ -60,7 +60,7 @@ def _search(
     solution = None
     if stopped is None and limits.is_provable(profile):
         goal = goal_for(profile, max_support, distribution, deadline)
-        if limits.is_provable(profile, None if goal.among_all else max_support):
+        if limits.is_provable(profile, goal.searched_support):
             from pmlexact.proof.prover import certify
 
             # A quick attempt has no deadline, so that compiling cannot change its result.

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from functools import cached_property
-from math import prod
+from math import floor, prod
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -183,6 +183,14 @@ def probability_enclosure(
             return _weight(route, profile, distribution, values, progress) * _patterns(profile)
 
     return roots.accurate(evaluate, bits)
+
+
+def short_bound(bound: fmpq, digits: int) -> fmpq:
+    """A positive upper bound on a probability, rounded up to so many digits and capped at 1."""
+    if bound >= 1:
+        return Rational(1)
+    unit = fmpq(10) ** (floor(float(arb(bound).log_base(10))) + 1 - digits)
+    return Rational((bound / unit).ceil() * unit)
 
 
 def _patterns(profile: Profile) -> arb:

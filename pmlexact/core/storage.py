@@ -68,7 +68,7 @@ def dump_number(number: Exact) -> Any:
 
 def load_number(data: Any) -> Exact:
     """The inverse of `dump_number`. Anything else raises `InputError`."""
-    return _rational(data) if isinstance(data, str) else _load_field(data).generator
+    return load_rational(data) if isinstance(data, str) else _load_field(data).generator
 
 
 def _dump_root(polynomial: fmpz_poly, interval: Interval) -> dict[str, Any]:
@@ -76,7 +76,7 @@ def _dump_root(polynomial: fmpz_poly, interval: Interval) -> dict[str, Any]:
 
 
 def _load_root(data: Any) -> tuple[fmpz_poly, Interval]:
-    low, high = map(_rational, _pair(_entry(data, "interval")))
+    low, high = map(load_rational, _pair(_entry(data, "interval")))
     return _polynomial(_entry(data, "polynomial")), (low, high)
 
 
@@ -104,7 +104,7 @@ def _dump_element(number: Any, minimal: bool) -> Any:
 
 def _load_element(data: Any, field: NumberField | None, minimal: bool) -> Exact:
     if not isinstance(data, dict) or field is None:
-        return _rational(data)
+        return load_rational(data)
     form = "plain" if "plain" in data else "scaled"
     numerator, over = _polynomial(_entry(data, form)), _integer(_entry(data, "over"))
     if over <= 0 or numerator.degree() >= field.degree:
@@ -123,7 +123,7 @@ def _polynomial(data: Any) -> fmpz_poly:
     return polynomial
 
 
-def _rational(text: Any) -> fmpq:
+def load_rational(text: Any) -> fmpq:
     if not isinstance(text, str):
         raise InputError("a stored rational must be a string")
     top, slash, bottom = text.partition("/")

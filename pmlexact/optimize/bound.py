@@ -11,6 +11,7 @@ import numpy as np
 from flint import arb, ctx, fmpq
 
 from pmlexact.core import roots
+from pmlexact.core.probability import short_bound
 from pmlexact.core.profile import Profile
 from pmlexact.core.rational import Rational
 
@@ -32,10 +33,7 @@ def upper_bound(profile: Profile) -> fmpq:
             for share in (0.0, 0.5, 0.75, 1.0)
         ]
         bound = (min(bounds) / _poisson(profile.n, arb(profile.n))).upper()
-        if not bound < 1:
-            return Rational(1)
-        unit = fmpq(10) ** (math.floor(float(bound.log_base(10))) - 2)
-    return Rational((roots.endpoints(bound)[1] / unit).ceil() * unit)
+    return short_bound(roots.endpoints(bound)[1], 3) if bound < 1 else Rational(1)
 
 
 def _log_weights(fingerprint: dict[int, int], grid: list[float]) -> list[float]:

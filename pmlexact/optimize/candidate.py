@@ -15,3 +15,6 @@ class Candidate:
     continuous_mass: float = 0.0
     log_probability: float = float("nan")
     stopped: str | None = None
+
+    def fits(self, max_support: int) -> bool:
+        return not self.continuous_mass and sum(count for _, count in self.levels) <= max_support

@@ -32,7 +32,7 @@ def search(
     state.fit(Start((Block(profile.n / profile.symbols, profile.symbols),), 0.0))
     if max_support is not None and max_support > ROOMY * profile.symbols:
         free = search(profile, None, deadline, progress)
-        if not free.continuous_mass and sum(count for _, count in free.levels) <= max_support:
+        if free.fits(max_support):
             return free
         state.start_from(free)
     state.problem.deadline = deadline

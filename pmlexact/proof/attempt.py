@@ -43,8 +43,7 @@ def goal_for(
 
     among_all = False
     if max_support is not None and max_support > DIRECT_SUPPORT:
-        free = optimize.search(profile, None, deadline)
-        among_all = not free.continuous_mass and sum(k for _, k in free.levels) <= max_support
+        among_all = optimize.search(profile, None, deadline).fits(max_support)
     return Certificate(profile, max_support, distribution, among_all=among_all)
 
 
@@ -72,5 +71,5 @@ def prove(
     effort = optimize.FULL_EFFORT if profile.n <= EXACT_UP_TO else optimize.DEFAULT_EFFORT
     distribution, _ = optimize.best_known(profile, max_support, deadline, progress, effort)
     goal = goal_for(profile, max_support, distribution, deadline)
-    check_provable(profile, None if goal.among_all else max_support)
+    check_provable(profile, goal.searched_support)
     return certify(goal, deadline, progress=progress, effort=effort)

@@ -1,6 +1,7 @@
 """The certificate file: a claim and the steps that prove it (see docs/certificates.md).
 
-Reading checks the form alone. What cannot be read raises `InputError`.
+Reading checks the form, and that a claimed stationary point exists.
+What cannot be read raises `InputError`.
 """
 
 import base64
@@ -20,7 +21,7 @@ from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.occupancy import occupancy_cost
 from pmlexact.core.profile import Profile
 from pmlexact.core.stationary import StationaryPoint
-from pmlexact.core.storage import dump_distribution, load_distribution, load_number
+from pmlexact.core.storage import dump_distribution, load_distribution, load_rational
 from pmlexact.proof.kernel.limits import MAX_BLOCKS, Step, check_provable
 
 FORMAT, VERSION = "pmlexact-certificate", 1
@@ -48,6 +49,11 @@ class Certificate:
     among_all: bool = False
     """The steps cover all distributions, although `max_support` narrows the claim."""
     upper_bound: fmpq | None = None
+
+    @property
+    def searched_support(self) -> int | None:
+        """The limit on the support in the class that the steps cover."""
+        return None if self.among_all else self.max_support
 
     def to_bytes(self) -> bytes:
         claim: dict[str, Any] = {
@@ -83,7 +89,7 @@ class Certificate:
             _load_claimed(profile, _entry(claim, "distribution", dict)),
             _unpack(packed),
             _entry(document, "among_all", bool),
-            None if bound is None else _rational(bound),
+            None if bound is None else load_rational(bound),
         )
 
     @classmethod
@@ -100,12 +106,6 @@ def _entry(data: Any, key: str, *kinds: type) -> Any:
 
 def _listed(data: Any, key: str, kind: type) -> list[Any]:
     return [_entry({key: item}, key, kind) for item in _entry(data, key, list)]
-
-
-def _rational(text: str) -> fmpq:
-    number = load_number(text)
-    assert isinstance(number, fmpq)
-    return fmpq(number)
 
 
 def _dump_claimed(distribution: Distribution) -> dict[str, Any]:
@@ -127,7 +127,7 @@ def _load_claimed(profile: Profile, data: dict[str, Any]) -> Distribution:
         return distribution
     check_provable(profile)
     counts, bits = _listed(data, "counts", int), _entry(data, "radius_bits", int)
-    centre = [_rational(text) for text in _listed(data, "centre", str)]
+    centre = [load_rational(text) for text in _listed(data, "centre", str)]
     cost = occupancy_cost(profile.counts, [max(count, 0) for count in counts]) * max(bits // 256, 1)
     if cost > MAX_POINT_COST or sum(counts) > MAX_ATOMS:
         raise LimitError("the certificate's stationary point has too many large levels to check")

@@ -8,7 +8,7 @@ from flint import ctx, fmpq
 
 from pmlexact import optimize
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.probability import probability_enclosure
+from pmlexact.core.probability import probability_enclosure, short_bound
 from pmlexact.core.profile import Profile
 from pmlexact.core.progress import Progress
 from pmlexact.core.roots import endpoints
@@ -38,7 +38,7 @@ def certify(
     If the `time.monotonic()` deadline or the budget of nodes, a small one if `quick`, comes
     first, it certifies an upper bound.
     """
-    claim = Claim(goal.profile, None if goal.among_all else goal.max_support, goal.distribution)
+    claim = Claim(goal.profile, goal.searched_support, goal.distribution)
     search, lookout, stopped = Search(claim), FIRST_LOOKOUT, None
     started = time.monotonic()
     while (case := search.highest()) is not None:
@@ -69,8 +69,7 @@ def _probability_above(claim: Claim, ceiling: float) -> fmpq:
     """A decimal just above the probability that this value of G stands for."""
     with ctx.workprec(BITS):
         bound = endpoints(ceiling / claim.scale)[1] * (1 + fmpq(1, 10**13))
-    unit = fmpq(10) ** (math.floor(math.log10(float(bound))) - 12)
-    return min((bound / unit).ceil() * unit, fmpq(1))
+    return short_bound(bound, 13)
 
 
 def _better_near(claim: Claim, node: Node, effort: int) -> Distribution | None:

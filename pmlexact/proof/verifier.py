@@ -34,23 +34,25 @@ def _check(certificate: Certificate, progress: Progress | None = None) -> None:
         raise FalseCertificateError(f"the profile or the distribution needs over {limit} symbols")
     if is_certain(profile, distribution) and bound is None and not certificate.steps:
         return
-    searched = None if certificate.among_all else limit
-    check_provable(profile, searched)
+    check_provable(profile, certificate.searched_support)
     if profile.n == 1:
         raise FalseCertificateError("one observation is certain under every distribution")
     if bound is not None and not probability_value(profile, distribution) <= bound:
         raise FalseCertificateError("the distribution exceeds the claimed upper bound")
     if bound != 1 or certificate.steps:
-        _replay(certificate, searched, progress)
+        _replay(certificate, progress)
 
 
-def _replay(certificate: Certificate, max_support: int | None, progress: Progress | None) -> None:
+def _replay(certificate: Certificate, progress: Progress | None) -> None:
     from pmlexact.proof.kernel import rules  # loads numba
     from pmlexact.proof.kernel.claim import Claim
 
     steps = certificate.steps
     claim = Claim(
-        certificate.profile, max_support, certificate.distribution, certificate.upper_bound
+        certificate.profile,
+        certificate.searched_support,
+        certificate.distribution,
+        certificate.upper_bound,
     )
     open_nodes = [rules.root(claim)]
     for done, step in enumerate(steps, 1):
