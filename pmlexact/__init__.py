@@ -4,25 +4,25 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from pmlexact.cli.readers import read_counts, read_fingerprint, read_sample
-    from pmlexact.core.algebraic import Algebraic
     from pmlexact.core.distribution import Distribution
-    from pmlexact.core.errors import InputError, LimitError
     from pmlexact.core.partitions import profile_count, profiles
     from pmlexact.core.polynomial import power_sum_polynomial, profile_polynomial
-    from pmlexact.core.probability import (
+    from pmlexact.core.profile import Profile
+    from pmlexact.likelihood.probability import (
         pattern_probability,
         probability_enclosure,
         profile_probability,
         sequence_probability,
     )
-    from pmlexact.core.profile import Profile
-    from pmlexact.core.real import decimal
-    from pmlexact.core.solution import Solution
+    from pmlexact.numbers.algebraic import Algebraic
+    from pmlexact.numbers.real import decimal
     from pmlexact.proof.attempt import prove
     from pmlexact.proof.certificate import Certificate, FalseCertificateError
     from pmlexact.proof.verifier import verify
+    from pmlexact.readers import read_counts, read_fingerprint, read_sample
+    from pmlexact.results.solution import Solution
     from pmlexact.solve import pml
+    from pmlexact.support.errors import InputError, LimitError
 
 __version__ = "0.1.0"
 __all__ = [
@@ -53,21 +53,21 @@ __all__ = [
 
 # Names load on first use, so that a small command starts without sympy or numba.
 _MODULES = {
-    "cli.readers": ["read_counts", "read_fingerprint", "read_sample"],
-    "core.algebraic": ["Algebraic"],
+    "readers": ["read_counts", "read_fingerprint", "read_sample"],
+    "numbers.algebraic": ["Algebraic"],
     "core.distribution": ["Distribution"],
-    "core.errors": ["InputError", "LimitError"],
+    "support.errors": ["InputError", "LimitError"],
     "core.partitions": ["profile_count", "profiles"],
     "core.polynomial": ["power_sum_polynomial", "profile_polynomial"],
-    "core.probability": [
+    "likelihood.probability": [
         "pattern_probability",
         "probability_enclosure",
         "profile_probability",
         "sequence_probability",
     ],
     "core.profile": ["Profile"],
-    "core.real": ["decimal"],
-    "core.solution": ["Solution"],
+    "numbers.real": ["decimal"],
+    "results.solution": ["Solution"],
     "proof.attempt": ["prove"],
     "proof.certificate": ["Certificate", "FalseCertificateError"],
     "proof.verifier": ["verify"],

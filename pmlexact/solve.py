@@ -4,12 +4,13 @@ import math
 from dataclasses import replace
 
 from pmlexact import atlas
-from pmlexact.core.probability import probability_value
 from pmlexact.core.profile import Profile, as_profile, check_max_support
-from pmlexact.core.progress import Progress
-from pmlexact.core.solution import Solution
-from pmlexact.proof.attempt import certain_solution, deadline_after, goal_for
+from pmlexact.likelihood.probability import probability_value
+from pmlexact.proof.attempt import certain_solution, goal_for
 from pmlexact.proof.kernel import limits
+from pmlexact.results.solution import Solution
+from pmlexact.support.progress import Progress
+from pmlexact.support.stopping import deadline_after
 
 DEFAULT_TIME_LIMIT = 60.0
 

@@ -5,7 +5,7 @@ import pytest
 import sympy
 
 from pmlexact import Distribution, InputError, LimitError, Profile, decimal, pml
-from pmlexact.core.probability import probability_value
+from pmlexact.likelihood.probability import probability_value
 
 
 def zipf_sample(draws, symbols):

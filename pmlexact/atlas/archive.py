@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import Any
 
 from pmlexact.atlas.records import Record, case_name, narrowed, settles, supports
-from pmlexact.core.errors import InputError
-from pmlexact.core.files import atomic_write
 from pmlexact.core.profile import Profile, as_profile, check_max_support
-from pmlexact.core.solution import Solution
+from pmlexact.results.solution import Solution
+from pmlexact.support.errors import InputError
+from pmlexact.support.files import atomic_write
 
 FORMAT, VERSION = "pmlexact-atlas", 1
 SHIPPED = Path(__file__).parent / "data"

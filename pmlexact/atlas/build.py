@@ -12,14 +12,14 @@ from pmlexact.atlas import workers
 from pmlexact.atlas.archive import FILE_NAME, Atlas, Records, write_atlas
 from pmlexact.atlas.records import Record, settles, supports
 from pmlexact.atlas.replay import verify_case
-from pmlexact.core.errors import InputError
-from pmlexact.core.files import atomic_write, check_writable
 from pmlexact.core.partitions import profiles_up_to
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress
-from pmlexact.core.solution import Solution
 from pmlexact.proof.attempt import prove
 from pmlexact.proof.certificate import FalseCertificateError
+from pmlexact.results.solution import Solution
+from pmlexact.support.errors import InputError
+from pmlexact.support.files import atomic_write, check_writable
+from pmlexact.support.progress import Progress
 
 SAVED_FOLDER = ".unfinished"
 

@@ -6,8 +6,8 @@ from itertools import groupby
 from pmlexact.atlas.archive import Atlas
 from pmlexact.atlas.records import LARGEST_SUPPORT, bound_text, case_name
 from pmlexact.core.partitions import profiles_up_to
-from pmlexact.core.real import Real, decimal, readable
-from pmlexact.core.solution import Solution
+from pmlexact.numbers import Real, decimal, readable
+from pmlexact.results.solution import Solution
 
 DIGITS = 8
 _SHORT = 24  # characters of an exact form

@@ -5,11 +5,11 @@ from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pmlexact.core.profile import Profile
-from pmlexact.core.real import Computed, decimal, readable, to_exact
-from pmlexact.core.solution import Solution
 from pmlexact.core.storage import dump_distribution, dump_number, load_distribution, load_number
+from pmlexact.numbers import Computed, decimal, readable, to_exact
 from pmlexact.proof.certificate import Certificate
 from pmlexact.proof.verifier import claimed_solution
+from pmlexact.results.solution import Solution
 
 LARGEST_SUPPORT = 6
 

@@ -4,12 +4,12 @@ from dataclasses import replace
 
 from pmlexact.atlas.archive import Atlas, shipped
 from pmlexact.atlas.records import LARGEST_SUPPORT, Record, case_name
-from pmlexact.core.errors import InputError
 from pmlexact.core.profile import Profile, as_profile, check_max_support
-from pmlexact.core.progress import Progress
-from pmlexact.core.solution import Solution
 from pmlexact.proof.certificate import FalseCertificateError
 from pmlexact.proof.verifier import verify
+from pmlexact.results.solution import Solution
+from pmlexact.support.errors import InputError
+from pmlexact.support.progress import Progress
 
 
 def verify_shipped(

@@ -10,14 +10,14 @@ from pmlexact.atlas.archive import Atlas
 from pmlexact.atlas.records import bound_text, case_name, settles, supports
 from pmlexact.atlas.replay import verify_shipped
 from pmlexact.atlas.workers import on_cores
-from pmlexact.core.errors import InputError
 from pmlexact.core.partitions import profiles_up_to
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress
-from pmlexact.core.real import decimal, readable
-from pmlexact.core.solution import Solution
+from pmlexact.numbers import decimal, readable
 from pmlexact.proof.certificate import FalseCertificateError
 from pmlexact.proof.verifier import verify
+from pmlexact.results.solution import Solution
+from pmlexact.support.errors import InputError
+from pmlexact.support.progress import Progress
 
 WARM_UP_TO = 7  # these cases use every rule, so the workers inherit the compiled kernel
 

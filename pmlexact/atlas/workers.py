@@ -9,7 +9,7 @@ from concurrent.futures import CancelledError, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from typing import TypeVar
 
-from pmlexact.core.errors import InputError
+from pmlexact.support.errors import InputError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")

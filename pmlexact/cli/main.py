@@ -12,7 +12,7 @@ from typing import Any, NoReturn
 import click
 
 from pmlexact.cli import commands
-from pmlexact.core.errors import InputError
+from pmlexact.support.errors import InputError
 
 UNUSABLE_INPUT = 2
 # The statuses that a shell reports for SIGINT and SIGPIPE; 1 is kept for a failed check.

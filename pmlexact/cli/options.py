@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pmlexact.core.errors import InputError
 from pmlexact.core.profile import Profile
-from pmlexact.core.rational import shown, whole_number
+from pmlexact.numbers import shown, whole_number
+from pmlexact.support.errors import InputError
 
 if TYPE_CHECKING:
     from pmlexact.core.distribution import Distribution
@@ -129,7 +129,7 @@ def profile_input(function: Command) -> Command:
 
 
 def _read_file(form: str, path: str, column: str | None, header: bool | None) -> Profile:
-    from pmlexact.cli import readers
+    from pmlexact import readers
 
     read = getattr(readers, f"read_{form}")
     try:
@@ -166,7 +166,7 @@ def _written_counts(text: str) -> Profile:
 
 def _sequence(text: str) -> Profile:
     if text == "-":
-        from pmlexact.cli.readers.grid import read_lines
+        from pmlexact.readers.grid import read_lines
 
         text = "\n".join(read_lines(sys.stdin.buffer)).strip()
     listed = r"\w+([,;] ?\w+)+|\S( \S)+|\d+(\s+\d+)+"

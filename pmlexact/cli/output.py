@@ -12,10 +12,9 @@ from typing import Any
 import click
 from flint import fmpq
 
-from pmlexact.core.algebraic import Algebraic
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress
-from pmlexact.core.real import Real, abridged, readable
+from pmlexact.numbers import Algebraic, Real, abridged, readable
+from pmlexact.support.progress import Progress
 
 QUIET_SECONDS = 1
 LOG_SECONDS = 5

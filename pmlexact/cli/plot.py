@@ -9,9 +9,9 @@ from typing import TYPE_CHECKING
 from pmlexact.cli.output import counted
 from pmlexact.cli.rendering import title
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError
-from pmlexact.core.files import atomic_write, check_writable
-from pmlexact.core.solution import Solution
+from pmlexact.results.solution import Solution
+from pmlexact.support.errors import InputError
+from pmlexact.support.files import atomic_write, check_writable
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -3,11 +3,10 @@
 import math
 
 from pmlexact.cli.output import counted, decimal_text, number_text, profile_heading, table
-from pmlexact.core.algebraic import Algebraic
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.plug_ins import plug_ins, unseen_symbols
-from pmlexact.core.real import Real, readable
-from pmlexact.core.solution import Solution
+from pmlexact.numbers import Algebraic, Real, readable
+from pmlexact.results.plug_ins import plug_ins, unseen_symbols
+from pmlexact.results.solution import Solution
 
 SUMMARY_DIGITS = 6
 _SHORT_POLYNOMIAL = 70  # characters

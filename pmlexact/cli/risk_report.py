@@ -6,7 +6,7 @@ from flint import fmpq
 
 from pmlexact.cli.output import counted, decimal_text, number_text, table
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.real import Computed, Real, number_json, readable, rough
+from pmlexact.numbers import Computed, Real, number_json, readable, rough
 
 NEGLIGIBLE = 100  # an enclosure within 10^-100 of zero is shown as such, not refined further
 

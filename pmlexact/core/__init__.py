@@ -1,1 +1,1 @@
-"""Profiles, distributions, exact numbers and exact probabilities."""
+"""Profiles, distributions, their properties, and profile polynomials."""

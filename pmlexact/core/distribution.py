@@ -5,25 +5,32 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from pmlexact.core import properties
-from pmlexact.core.algebraic import Algebraic, NumberField
-from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.fields import in_one_field
 from pmlexact.core.profile import Profile, as_profile
-from pmlexact.core.rational import Rational, about, json_count, shown, tally, whole_number
-from pmlexact.core.real import (
+from pmlexact.numbers import (
     DIGITS,
+    Algebraic,
     Computed,
+    NumberField,
+    Rational,
     Real,
+    in_one_field,
+    json_count,
     number_json,
     readable,
     rough,
+    shown,
     sign,
+    tally,
     to_exact,
     to_sympy,
+    whole_number,
+    working_precision,
 )
+from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.limits import about
 
 MAX_LISTED = 10**7
 MAX_CLOSED_FORM_LEVELS = 200  # sympy takes a millisecond for each logarithm
@@ -225,7 +232,7 @@ def _public(value: Real) -> Real:
 def _check_total(values: list[Any], counts: list[int]) -> None:
     pairs = list(zip(values, counts, strict=True))
     if any(isinstance(value, Computed) for value in values):
-        with ctx.workprec(64):
+        with working_precision(64):
             ball: Any = sum(rough(value, 64) * count for value, count in pairs)
         if not ball.contains(1):
             raise InputError(f"the probabilities sum to {ball}, not 1")

@@ -6,9 +6,9 @@ from itertools import accumulate, repeat, starmap
 
 from flint import fmpz
 
-from pmlexact.core.errors import LimitError
 from pmlexact.core.profile import MAX_SAMPLE_SIZE, Profile
-from pmlexact.core.rational import shown, whole_number
+from pmlexact.numbers import shown, whole_number
+from pmlexact.support.errors import LimitError
 
 MAX_COUNTED = 10**12
 MAX_COUNTING_STEPS = 3 * 10**7

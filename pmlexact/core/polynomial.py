@@ -9,11 +9,12 @@ from typing import Any
 
 from flint import fmpq_mpoly_ctx, fmpz
 
-from pmlexact.core.errors import LimitError
 from pmlexact.core.partitions import profile_count
 from pmlexact.core.power_sums import exponential, exponential_cost, subset_totals
 from pmlexact.core.profile import Profile, as_profile
-from pmlexact.core.rational import about, whole_number
+from pmlexact.numbers import whole_number
+from pmlexact.support.errors import LimitError
+from pmlexact.support.limits import about
 
 MAX_TERMS = 2 * 10**6
 MAX_DEGREE = 1000

@@ -15,8 +15,8 @@ from typing import Any
 from flint import arb, arb_poly, fmpq, fmpz, fmpz_poly
 
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress, reported
 from pmlexact.core.ring import power
+from pmlexact.support.progress import Progress, reported
 
 Fingerprint = Sequence[tuple[int, int]]
 

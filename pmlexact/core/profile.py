@@ -12,8 +12,8 @@ from typing import Any
 
 from flint import fmpz
 
-from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.rational import check_flat, shown, tally, whole_number
+from pmlexact.numbers import check_flat, shown, tally, whole_number
+from pmlexact.support.errors import InputError, LimitError
 
 MAX_SAMPLE_SIZE = 10**7
 _factorial: Any = fmpz.fac_ui

@@ -9,9 +9,18 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flint import arb, fmpq, fmpz
 
-from pmlexact.core.errors import InputError
-from pmlexact.core.rational import Rational, shown, to_rational, whole_number
-from pmlexact.core.real import Computed, Real, rough, to_exact, to_sympy
+from pmlexact.numbers import (
+    Computed,
+    Rational,
+    Real,
+    rough,
+    shown,
+    to_exact,
+    to_rational,
+    to_sympy,
+    whole_number,
+)
+from pmlexact.support.errors import InputError
 
 if TYPE_CHECKING:
     from pmlexact.core.distribution import Distribution

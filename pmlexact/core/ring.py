@@ -18,7 +18,7 @@ from typing import Any
 from flint import fmpq
 
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress, reported
+from pmlexact.support.progress import Progress, reported
 
 Element = list[Any]
 Levels = Iterable[tuple[Any, int]]

@@ -13,12 +13,9 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
-from pmlexact.core.algebraic import Algebraic, Exact, NumberField
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.minimal import isolating_interval
-from pmlexact.core.rational import Rational
-from pmlexact.core.roots import Interval
+from pmlexact.numbers import Algebraic, Exact, Interval, NumberField, Rational, isolating_interval
+from pmlexact.support.errors import InputError, LimitError
 
 MAX_DEGREE = 400
 MAX_LEVELS = 100

@@ -8,12 +8,11 @@ from flint import arb
 
 from pmlexact.core.partitions import profiles
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress, reported
-from pmlexact.core.rational import Rational, whole_number
-from pmlexact.core.real import Computed, Real, rough
 from pmlexact.estimation.estimators import LinearEstimator, as_estimator
 from pmlexact.estimation.values import compare, difference, maximum, minimum, non_negative, to_real
 from pmlexact.estimation.weights import checked_count, sample_size
+from pmlexact.numbers import Computed, Rational, Real, rough, whole_number
+from pmlexact.support.progress import Progress, reported
 
 
 def bounded_difference(

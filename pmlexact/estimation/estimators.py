@@ -7,15 +7,14 @@ from typing import Any, NamedTuple
 from flint import arb, fmpq
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError
 from pmlexact.core.profile import Profile, as_profile
-from pmlexact.core.rational import shown, whole_number
-from pmlexact.core.real import Real, rough
-from pmlexact.core.solution import Solution
 from pmlexact.estimation.binomial import binomial_tail
 from pmlexact.estimation.logarithms import from_nats
 from pmlexact.estimation.targets import Entropy, Property, SupportCoverage, require
 from pmlexact.estimation.values import BITS, combine, to_real
+from pmlexact.numbers import Real, rough, shown, whole_number
+from pmlexact.results.solution import Solution
+from pmlexact.support.errors import InputError
 
 Target = Callable[[Distribution], Any]
 

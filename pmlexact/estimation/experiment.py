@@ -11,13 +11,9 @@ from typing import Any, NamedTuple
 
 from flint import fmpq
 
-from pmlexact.core.algebraic import Exact
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.partitions import profiles
 from pmlexact.core.profile import Profile
-from pmlexact.core.rational import shown
-from pmlexact.core.real import Real, readable, to_exact
 from pmlexact.estimation.estimators import Target
 from pmlexact.estimation.values import (
     Bounds,
@@ -30,6 +26,8 @@ from pmlexact.estimation.values import (
 )
 from pmlexact.estimation.weights import most_symbols, profile_law
 from pmlexact.estimation.worst_case import WorstCase
+from pmlexact.numbers import Exact, Real, readable, shown, to_exact
+from pmlexact.support.errors import InputError, LimitError
 
 MAX_ENTRIES = 250_000
 MAX_FILE_BYTES = 5 * 10**6

@@ -5,13 +5,8 @@ from functools import cached_property, reduce
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
-from pmlexact.core.algebraic import Exact
-from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.progress import Progress, reported
-from pmlexact.core.rational import Rational, about, shown, whole_number
-from pmlexact.core.real import Computed, Real, rough, to_exact
 from pmlexact.estimation.binomial import tail_weight
 from pmlexact.estimation.values import (
     BITS,
@@ -23,6 +18,20 @@ from pmlexact.estimation.values import (
     farther_than,
     non_negative,
 )
+from pmlexact.numbers import (
+    Computed,
+    Exact,
+    Rational,
+    Real,
+    rough,
+    shown,
+    to_exact,
+    whole_number,
+    working_precision,
+)
+from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.limits import about
+from pmlexact.support.progress import Progress, reported
 
 MAX_MEDIAN_WORK = 2 * 10**10  # bit operations, roughly
 
@@ -90,7 +99,7 @@ class RandomEstimate:
         """Pr(|estimate - truth| > eps). An error of exactly eps is not a failure."""
         eps = non_negative(eps, "eps")
         fails = farther_than(eps, self.truth)
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             low, high = (rough(self.truth, BITS) + side * rough(eps, BITS) for side in (-1, 1))
         failed: list[int] = []
         undecided: list[int] = []

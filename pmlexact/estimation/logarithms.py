@@ -12,8 +12,7 @@ from typing import Any
 
 from flint import arb, fmpq, fmpz
 
-from pmlexact.core.rational import Rational
-from pmlexact.core.real import Computed, to_sympy
+from pmlexact.numbers import Computed, Rational, to_sympy
 
 E = 0  # stands for Euler's number, as a base or as an argument
 

@@ -15,14 +15,14 @@ from math import ceil, log2
 from operator import mul
 from typing import Any
 
-from flint import arb, arb_poly, ctx, fmpq, fmpq_poly
+from flint import arb, arb_poly, fmpq, fmpq_poly
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import LimitError
-from pmlexact.core.progress import Progress, reported
-from pmlexact.core.rational import about
-from pmlexact.core.real import Computed, Real, rough, to_exact
 from pmlexact.estimation.weights import all_power_sums, common_denominator
+from pmlexact.numbers import Computed, Real, rough, to_exact, working_precision
+from pmlexact.support.errors import LimitError
+from pmlexact.support.limits import about
+from pmlexact.support.progress import Progress, reported
 
 MAX_EXACT_BITS = 500_000  # of a whole series; longer ones are enclosed
 MAX_POWERS = 10**7
@@ -50,7 +50,7 @@ def linear_moments(
 
     @cache
     def balls(bits: int) -> tuple[arb, arb]:
-        with ctx.workprec(bits + lost):
+        with working_precision(bits + lost):
             return _moments(
                 distribution, weights, lambda x: rough(x, bits + lost), arb_poly, progress
             )

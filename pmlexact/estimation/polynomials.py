@@ -12,9 +12,6 @@ from typing import Any
 
 from flint import fmpq, fmpq_poly, fmpz_poly
 
-from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.rational import shown, to_rational, whole_number
-from pmlexact.core.real import Real
 from pmlexact.estimation.estimators import LinearEstimator, Rule, miller_madow
 from pmlexact.estimation.logarithms import from_nats, logarithm
 from pmlexact.estimation.remez import MAX_DEGREE, EntropyCurve, KinkCurve, best_approximation
@@ -25,6 +22,8 @@ from pmlexact.estimation.targets import (
     SupportSize,
     require,
 )
+from pmlexact.numbers import Real, shown, to_rational, whole_number
+from pmlexact.support.errors import InputError, LimitError
 
 X = fmpq_poly([0, 1])
 

@@ -12,7 +12,8 @@ from typing import Any, Protocol
 
 from flint import arb, arb_mat, arb_poly, ctx, fmpq, fmpq_poly
 
-from pmlexact.core.errors import LimitError
+from pmlexact.numbers import working_precision
+from pmlexact.support.errors import LimitError
 
 MAX_DEGREE = 40
 COEFFICIENT_BITS = 112
@@ -93,7 +94,7 @@ def best_approximation(curve: Curve, degree: int) -> Approximation:
     if not 1 <= degree <= MAX_DEGREE:
         raise LimitError(f"the degree must be from 1 to {MAX_DEGREE}, not {degree}")
     # Coefficients grow by about 2.6 bits a degree, and that much cancels.
-    with ctx.workprec(3 * COEFFICIENT_BITS + 8 * degree):
+    with working_precision(3 * COEFFICIENT_BITS + 8 * degree):
         reference = _first_reference(curve, degree)
         for _ in range(MAX_EXCHANGES):
             polynomial = _level(curve, reference)

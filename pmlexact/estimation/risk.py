@@ -4,15 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import cached_property
 from typing import Any
 
-from flint import arb, ctx
+from flint import arb
 
-from pmlexact.core.algebraic import Exact
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError
 from pmlexact.core.partitions import profile_count
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress, reported
-from pmlexact.core.real import Real
 from pmlexact.estimation.differences import bounded_difference, mcdiarmid_bound
 from pmlexact.estimation.estimators import LinearEstimator, Target, as_estimator
 from pmlexact.estimation.law import RandomEstimate
@@ -26,6 +22,9 @@ from pmlexact.estimation.weights import (
     sample_size,
     weigh_profiles,
 )
+from pmlexact.numbers import Exact, Real, working_precision
+from pmlexact.support.errors import InputError
+from pmlexact.support.progress import Progress, reported
 
 # Up to here, even a linear estimator's moments are summed over profiles, which keeps an entropy's
 # bias exact; past it the closed form is faster.
@@ -87,7 +86,7 @@ class Risk(RandomEstimate):
 
     @cached_property
     def _balls(self) -> list[arb]:
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             return list(map(self.estimator.ball, self._profiles()))
 
     @cached_property

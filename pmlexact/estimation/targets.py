@@ -7,11 +7,10 @@ from flint import fmpq
 
 from pmlexact.core import properties
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError
-from pmlexact.core.rational import Rational, shown, whole_number
-from pmlexact.core.real import Real
 from pmlexact.estimation.logarithms import E, logarithm
 from pmlexact.estimation.values import total
+from pmlexact.numbers import Rational, Real, shown, whole_number
+from pmlexact.support.errors import InputError
 
 
 class Property(ABC):

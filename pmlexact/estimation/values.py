@@ -6,11 +6,21 @@ from typing import Any, NamedTuple
 
 from flint import arb, fmpq, fmpz
 
-from pmlexact.core.algebraic import Algebraic, Exact
-from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.rational import Rational, shown, to_rational
-from pmlexact.core.real import Computed, Real, readable, rough, sign, to_exact
 from pmlexact.estimation.logarithms import LogSum, from_nats, log_combination, logarithm
+from pmlexact.numbers import (
+    Algebraic,
+    Computed,
+    Exact,
+    Rational,
+    Real,
+    readable,
+    rough,
+    shown,
+    sign,
+    to_exact,
+    to_rational,
+)
+from pmlexact.support.errors import InputError, LimitError
 
 BITS = 128  # the precision of a first comparison; exact arithmetic settles the rest
 
@@ -138,7 +148,7 @@ def _from_sympy(expression: Any) -> Real:
     """As `real_from_sympy`, but a rational combination of logarithms stays exact."""
     import sympy
 
-    from pmlexact.core.symbolic import real_from_sympy
+    from pmlexact.numbers.symbolic import real_from_sympy
 
     if not expression.has(sympy.log):
         return real_from_sympy(expression)

@@ -15,15 +15,14 @@ from typing import Any, NamedTuple
 
 from flint import fmpq, fmpz
 
-from pmlexact.core.algebraic import Exact
 from pmlexact.core.distribution import Distribution, as_distribution
-from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.partitions import profile_count, profiles
 from pmlexact.core.power_sums import power_sums
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress, reported
-from pmlexact.core.rational import about, shown, whole_number
-from pmlexact.core.real import to_exact
+from pmlexact.numbers import Exact, shown, to_exact, whole_number
+from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.limits import about
+from pmlexact.support.progress import Progress, reported
 
 MAX_SAMPLE_SIZE = 5_000
 MAX_PROFILES = 300_000

@@ -7,15 +7,15 @@ from typing import Any, NamedTuple
 from flint import fmpq
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.partitions import profiles
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress
-from pmlexact.core.rational import shown, whole_number
 from pmlexact.estimation.estimators import Target, as_estimator
 from pmlexact.estimation.risk import Risk
 from pmlexact.estimation.values import Bounds, chance, extreme, non_negative
 from pmlexact.estimation.weights import sample_size
+from pmlexact.numbers import shown, whole_number
+from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.progress import Progress
 
 MAX_ZIPF = 2_000
 MAX_GRID = 2_000

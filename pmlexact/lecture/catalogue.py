@@ -3,10 +3,10 @@
 from collections.abc import Iterable
 from importlib import import_module
 
-from pmlexact.core.errors import InputError
-from pmlexact.core.rational import shown
 from pmlexact.lecture.evidence import Finding
 from pmlexact.lecture.settings import Settings
+from pmlexact.numbers import shown
+from pmlexact.support.errors import InputError
 
 CLAIM_IDS = (
     "sml",

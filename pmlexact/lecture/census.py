@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from pmlexact.core.compiling import compiled
+from pmlexact.support.compiling import compiled
 
 
 def census(n: int) -> tuple[int, int]:

@@ -8,9 +8,9 @@ padded with zeros. The singletons are what remains of n.
 from collections import Counter
 from math import isqrt
 
-from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.profile import MAX_SAMPLE_SIZE, Profile, as_profile
-from pmlexact.core.rational import shown, whole_number
+from pmlexact.numbers import shown, whole_number
+from pmlexact.support.errors import InputError, LimitError
 
 
 def code_length(n: int) -> int:

@@ -5,8 +5,6 @@ from typing import Any
 
 from flint import fmpq
 
-from pmlexact.core.algebraic import Exact
-from pmlexact.core.real import readable
 from pmlexact.estimation import Experiment
 from pmlexact.estimation.experiment import Competition
 from pmlexact.lecture.evidence import Evidence, Plot, Table, check, figure
@@ -18,6 +16,7 @@ from pmlexact.lecture.experiments import (
     random_experiments,
 )
 from pmlexact.lecture.settings import Settings
+from pmlexact.numbers import Exact, readable
 
 RANDOM_EXPERIMENTS = 300
 SMALL_ALPHABET = 3

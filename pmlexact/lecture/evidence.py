@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal
 
-from pmlexact.core.real import decimal
 from pmlexact.lecture.settings import Settings
+from pmlexact.numbers import decimal
 
 Verdict = Literal["holds", "holds_with_correction", "illustrated", "fails"]
 

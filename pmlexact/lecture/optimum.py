@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.probability import exact_probability
 from pmlexact.core.profile import Profile
-from pmlexact.core.real import readable
 from pmlexact.lecture.evidence import Check, check
+from pmlexact.likelihood.probability import exact_probability
+from pmlexact.numbers import readable
 
 
 def certified(profile: Profile, claimed: Distribution, max_support: int | None = None) -> Check:

@@ -3,11 +3,12 @@
 from dataclasses import dataclass
 from typing import Any
 
-from pmlexact.core.errors import LimitError
-from pmlexact.core.progress import Progress
-from pmlexact.core.rational import about, shown, to_rational, whole_number
 from pmlexact.estimation.experiment import Experiment
 from pmlexact.estimation.values import chance, non_negative
+from pmlexact.numbers import shown, to_rational, whole_number
+from pmlexact.support.errors import LimitError
+from pmlexact.support.limits import about
+from pmlexact.support.progress import Progress
 
 # Each whole-number setting, with its least and its largest value.
 RANGES = {

@@ -8,12 +8,11 @@ import math
 from itertools import pairwise
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
-from pmlexact.core import roots
-from pmlexact.core.probability import short_bound
 from pmlexact.core.profile import Profile
-from pmlexact.core.rational import Rational
+from pmlexact.likelihood.probability import short_bound
+from pmlexact.numbers import Rational, roots, working_precision
 
 EM_STEPS = 300
 
@@ -25,7 +24,7 @@ def upper_bound(profile: Profile) -> fmpq:
     steps = range(1, math.ceil(math.sqrt(profile.counts[0]) / spacing) + 1)
     grid = sorted({(step * spacing) ** 2 for step in steps} | set(map(float, fingerprint)))
     log_weights = _log_weights(fingerprint, grid)
-    with ctx.workprec(96):
+    with working_precision(96):
         means = [arb(mean) for mean in grid]
         chances = [[_poisson(part, mean) for part in fingerprint] for mean in means]
         bounds = [

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pmlexact.support.stopping import Stopped
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -14,7 +16,7 @@ class Candidate:
     levels: Sequence[tuple[float, int]]
     continuous_mass: float = 0.0
     log_probability: float = float("nan")
-    stopped: str | None = None
+    stopped: Stopped | None = None
 
     def fits(self, max_support: int) -> bool:
         return not self.continuous_mass and sum(count for _, count in self.levels) <= max_support

@@ -7,7 +7,6 @@ from typing import Any
 
 from flint import (
     arb,
-    ctx,
     fmpq_mpoly,
     fmpq_mpoly_ctx,
     fmpq_poly,
@@ -16,9 +15,8 @@ from flint import (
     fmpz_poly,
 )
 
-from pmlexact.core.algebraic import Algebraic, Exact, NumberField
-from pmlexact.core.minimal import root_of
-from pmlexact.core.stationary import StationaryPoint, slopes
+from pmlexact.likelihood.stationary import StationaryPoint, slopes
+from pmlexact.numbers import Algebraic, Exact, NumberField, root_of, working_precision
 
 Bivariate = list[fmpz_poly]  # the coefficients of 1, y, y^2, ..., each a polynomial in t
 BITS = 128
@@ -64,7 +62,7 @@ class _Chart:
 
     def t(self, bits: int) -> arb:
         first, second, *_ = self.point.enclosure(bits)
-        with ctx.workprec(bits + 16):
+        with working_precision(bits + 16):
             return first + self.shear * second
 
     def equations(self) -> list[Any]:
@@ -84,7 +82,7 @@ class _Chart:
         rows = _by_powers_of_y(polynomial)
         bits = BITS + max(row.height_bits() for row in rows)
         t, y = self.t(bits), self.point.enclosure(bits)[1]
-        with ctx.workprec(bits):
+        with working_precision(bits):
             return sum((row(t) * y**power for power, row in enumerate(rows)), arb()).contains(0)
 
 

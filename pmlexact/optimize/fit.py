@@ -1,18 +1,19 @@
 """The best masses for one shape, and a comparison of likelihoods that survives near ties."""
 
 import math
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 
-from pmlexact.core.occupancy import pattern_weight
+from pmlexact.likelihood.occupancy import pattern_weight
+from pmlexact.numbers import working_precision
 from pmlexact.optimize.limits import MAX_WALK, walk_size
 from pmlexact.optimize.newton import MAX_STEPS, VANISHED, climb
+from pmlexact.support.stopping import clock
 
 SAME_LEVEL = 1e-4  # relative gap below which two levels are one
 RARE = 0.2  # mean count below which an atom is seldom seen twice
@@ -114,7 +115,7 @@ class Problem:
             # Large walks come back often enough to look at the clock.
             steps = MAX_STEPS if walk_size(self.parts, start.shape[0]) < 200_000 else 8
             for _ in range(MAX_STEPS // steps):
-                if self.deadline is not None and time.monotonic() > self.deadline:
+                if self.deadline is not None and clock() > self.deadline:
                     raise OutOfTime
                 value, ended = climb(self._parts, counts, masses, self.noise, to_beat, steps)
                 if ended:
@@ -139,7 +140,7 @@ class Fit:
     @cached_property
     def precise_value(self) -> arb:
         """The log pattern probability, free of noise: an error of e in the masses costs e^2."""
-        with ctx.workprec(160):
+        with working_precision(160):
             counts = self.point.shape[0]
             means, dust = [arb(block.mean) for block in self.point.blocks], arb(self.point.dust)
             mass = sum((mean * count for mean, count in zip(means, counts, strict=True)), dust)

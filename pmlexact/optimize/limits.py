@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from math import prod, sqrt
 
-from pmlexact.core.errors import LimitError
 from pmlexact.core.profile import Profile
-from pmlexact.core.rational import about
+from pmlexact.support.errors import LimitError
+from pmlexact.support.limits import about
 
 MAX_DRAWS = 100_000
 MAX_WALK = 4_000_000

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
-from flint import arb, arb_series, ctx
+from flint import arb, arb_series
 
-from pmlexact.core.errors import InputError
-from pmlexact.core.occupancy import occupancy_cost, pattern_weight
 from pmlexact.core.profile import Profile
-from pmlexact.core.stationary import StationaryPoint, newton_step
+from pmlexact.likelihood.occupancy import occupancy_cost, pattern_weight
+from pmlexact.likelihood.stationary import StationaryPoint, newton_step
+from pmlexact.numbers import working_precision
+from pmlexact.support.errors import InputError
 
 FLOAT_BITS = 32
 CHEAP_WALK = 3_000
@@ -24,12 +25,12 @@ def locate(
     for _ in range(20 if cheap else 3):
         if not all(value > 0 for value in near):
             return None
-        with ctx.workprec(bits + 8):
+        with working_precision(bits + 8):
             centre = [(+value).mid().fmpq() for value in near]
         with suppress(InputError):
             return StationaryPoint(profile, counts, centre, bits)
         bits += 32
-        with ctx.workprec(2 * bits + 64):
+        with working_precision(2 * bits + 64):
             near = [ball.mid() for ball in newton_step(profile, counts, near)]
     return None
 
@@ -47,14 +48,14 @@ def split_pair(point: StationaryPoint) -> StationaryPoint | None:
         split = [*counts[:at], 1, 1, *counts[at + 1 :]]
         for bits in (64, SPLIT_BITS):
             box = point.enclosure(bits)
-            with ctx.workprec(bits):
+            with working_precision(bits):
                 weight = _weight(profile, split, _apart(box, at, arb_series([0, 1], prec=3)))
                 curvature = weight[2] / weight[0]
             if curvature < 0:
                 break
             if curvature > arb(2) ** -SPLIT_BITS:
                 bits = FLOAT_BITS + 2 * abs(int(curvature.mid().log_base(2).mid().fmpq()))
-                with ctx.workprec(2 * bits):
+                with working_precision(2 * bits):
                     near = _apart(point.enclosure(2 * bits), at, 4 * curvature.mid().sqrt())
                 return locate(profile, split, [value.mid() for value in near], bits)
     return None

@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from pmlexact.core.compiling import compiled
+from pmlexact.support.compiling import compiled
 
 Floats = NDArray[np.float64]
 

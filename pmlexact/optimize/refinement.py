@@ -7,10 +7,10 @@ from typing import Any
 from flint import arb, fmpq
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.occupancy import occupancy_cost
 from pmlexact.core.profile import Profile
-from pmlexact.core.rational import to_rational
-from pmlexact.core.stationary import StationaryPoint, is_stationary
+from pmlexact.likelihood.occupancy import occupancy_cost
+from pmlexact.likelihood.stationary import StationaryPoint, is_stationary
+from pmlexact.numbers import to_rational
 from pmlexact.optimize.candidate import Candidate
 from pmlexact.optimize.eliminate import exact_coordinates
 from pmlexact.optimize.locate import locate, split_pair

@@ -4,12 +4,13 @@ import math
 from collections.abc import Sequence
 
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress
 from pmlexact.optimize.candidate import Candidate
 from pmlexact.optimize.fit import Block, Fit, OutOfTime, Problem, Start
 from pmlexact.optimize.limits import MAX_WALK, walk_size
 from pmlexact.optimize.line import scan_last_level
 from pmlexact.optimize.moves import Proposal, groupings, neighbours, with_unseen
+from pmlexact.support.progress import Progress
+from pmlexact.support.stopping import Stopped
 
 BEAM, NARROW_BEAM = 4, 2
 CHEAP_WALK = 5_000
@@ -23,7 +24,7 @@ def search(
     deadline: float | None = None,
     progress: Progress | None = None,
 ) -> Candidate:
-    """The likeliest distribution that can be found by `deadline`, a `time.monotonic()` reading."""
+    """The likeliest distribution that can be found by `deadline`, a `clock()` reading."""
     if profile.symbols == 1:
         return Candidate([(1.0, 1)], 0.0, 0.0)
     if profile.counts[0] == 1 and max_support is None:
@@ -40,8 +41,8 @@ def search(
         state.seed()
         state.explore()
     except OutOfTime:
-        return state.candidate("time_limit")
-    return state.candidate("size_limit" if state.cramped is state.best else None)
+        return state.candidate(Stopped.TIME_LIMIT)
+    return state.candidate(Stopped.SIZE_LIMIT if state.cramped is state.best else None)
 
 
 def improve(profile: Profile, start: Candidate, max_support: int | None = None) -> Candidate:
@@ -134,7 +135,7 @@ class _Search:
     def size(self, blocks: Sequence[Block]) -> int:
         return walk_size(self.problem.parts, [block.atoms for block in blocks])
 
-    def candidate(self, stopped: str | None) -> Candidate:
+    def candidate(self, stopped: Stopped | None) -> Candidate:
         n, point = self.problem.n, self.best.point
         total = sum(block.mass for block in point.blocks) + point.dust
         return Candidate(

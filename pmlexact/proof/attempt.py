@@ -1,29 +1,19 @@
 """`prove()`: find a PML distribution afresh and prove it."""
 
 import math
-import numbers
-import time
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError
 from pmlexact.core.profile import Profile, as_profile, check_max_support
-from pmlexact.core.progress import Progress
-from pmlexact.core.rational import shown
-from pmlexact.core.solution import Solution
 from pmlexact.proof.certificate import Certificate
 from pmlexact.proof.kernel.limits import check_provable, is_certain
 from pmlexact.proof.verifier import verify
+from pmlexact.results.solution import Solution
+from pmlexact.support.progress import Progress
+from pmlexact.support.stopping import deadline_after
 
 DEFAULT_TIME_LIMIT = 600.0
 DIRECT_SUPPORT = 6  # up to here, explicit atoms are quicker than a proof among all distributions
 EXACT_UP_TO = 14  # to this n, spend seconds if need be on making the distribution exact
-
-
-def deadline_after(time_limit: float | None, default: float) -> float:
-    seconds = default if time_limit is None else time_limit
-    if not (isinstance(seconds, numbers.Real) and seconds > 0):
-        raise InputError(f"the time limit must be a positive number, not {shown(seconds)}")
-    return time.monotonic() + float(seconds)
 
 
 def certain_solution(profile: Profile, max_support: int | None) -> Solution | None:

@@ -17,12 +17,12 @@ from typing import Any
 from flint import fmpq
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.occupancy import occupancy_cost
 from pmlexact.core.profile import Profile
-from pmlexact.core.stationary import StationaryPoint
 from pmlexact.core.storage import dump_distribution, load_distribution, load_rational
+from pmlexact.likelihood.occupancy import occupancy_cost
+from pmlexact.likelihood.stationary import StationaryPoint
 from pmlexact.proof.kernel.limits import MAX_BLOCKS, Step, check_provable
+from pmlexact.support.errors import InputError, LimitError
 
 FORMAT, VERSION = "pmlexact-certificate", 1
 MAX_FILE_BYTES = 16_000_000

@@ -1,24 +1,24 @@
 """From a candidate to a certificate, within a budget."""
 
 import math
-import time
 from dataclasses import replace
 
-from flint import ctx, fmpq
+from flint import fmpq
 
 from pmlexact import optimize
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.probability import probability_enclosure, short_bound
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress
-from pmlexact.core.roots import endpoints
-from pmlexact.core.solution import Solution
+from pmlexact.likelihood.probability import probability_enclosure, short_bound
+from pmlexact.numbers import endpoints, working_precision
 from pmlexact.proof.certificate import Certificate
 from pmlexact.proof.kernel.claim import Claim
 from pmlexact.proof.kernel.node import DUST, TAIL, Node
 from pmlexact.proof.kernel.rounding import BITS
 from pmlexact.proof.search import Search
 from pmlexact.proof.verifier import verify
+from pmlexact.results.solution import Solution
+from pmlexact.support.progress import Progress
+from pmlexact.support.stopping import Stopped, clock
 
 SEARCH_SHARE = 0.75  # of the time left; the rest is for the replay
 FIRST_LOOKOUT = 2000  # nodes before the first look for a better distribution
@@ -35,17 +35,17 @@ def certify(
 ) -> Solution:
     """Find the steps that `goal` lacks, adopting any better distribution met on the way.
 
-    If the `time.monotonic()` deadline or the budget of nodes, a small one if `quick`, comes
+    If the `clock()` deadline or the budget of nodes, a small one if `quick`, comes
     first, it certifies an upper bound.
     """
     claim = Claim(goal.profile, goal.searched_support, goal.distribution)
     search, lookout, stopped = Search(claim), FIRST_LOOKOUT, None
-    started = time.monotonic()
+    started = clock()
     while (case := search.highest()) is not None:
         if search.stuck or search.nodes >= MAX_NODES or (quick and search.work >= QUICK_WORK):
-            stopped = "precision_limit" if search.stuck else "node_budget"
-        elif time.monotonic() - started > SEARCH_SHARE * (deadline - started):
-            stopped = "time_limit"
+            stopped = Stopped.PRECISION_LIMIT if search.stuck else Stopped.NODE_BUDGET
+        elif clock() - started > SEARCH_SHARE * (deadline - started):
+            stopped = Stopped.TIME_LIMIT
         if search.nodes >= lookout or search.stuck:
             lookout *= 2
             if better := _better_near(claim, case.node, effort):
@@ -59,7 +59,7 @@ def certify(
         if progress:
             progress("proving, nodes", search.nodes, None)
     if goal.max_support is not None and claim.distribution.support_size() > goal.max_support:
-        return replace(verify(replace(goal, upper_bound=fmpq(1))), stopped="size_limit")
+        return replace(verify(replace(goal, upper_bound=fmpq(1))), stopped=Stopped.SIZE_LIMIT)
     steps = () if goal.upper_bound == 1 else search.steps()
     found = replace(goal, distribution=claim.distribution, steps=steps)
     return replace(verify(found, progress), stopped=stopped)
@@ -67,7 +67,7 @@ def certify(
 
 def _probability_above(claim: Claim, ceiling: float) -> fmpq:
     """A decimal just above the probability that this value of G stands for."""
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         bound = endpoints(ceiling / claim.scale)[1] * (1 + fmpq(1, 10**13))
     return short_bound(bound, 13)
 

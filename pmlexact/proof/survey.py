@@ -2,13 +2,13 @@
 
 import numpy as np
 
-from pmlexact.core.compiling import compiled
 from pmlexact.proof.kernel import bounds
 from pmlexact.proof.kernel.hull import multiply, psi_coefficient, weigh
 from pmlexact.proof.kernel.node import TAIL
 from pmlexact.proof.kernel.rounding import Floats, Integers
 from pmlexact.proof.kernel.tables import Tables
 from pmlexact.proof.kernel.tail import Shape, ceilings, coefficients, line_above
+from pmlexact.support.compiling import compiled
 
 
 @compiled

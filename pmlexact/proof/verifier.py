@@ -2,11 +2,11 @@
 
 import os
 
-from pmlexact.core.probability import probability_value
-from pmlexact.core.progress import Progress
-from pmlexact.core.solution import Solution
+from pmlexact.likelihood.probability import probability_value
 from pmlexact.proof.certificate import Certificate, FalseCertificateError
 from pmlexact.proof.kernel.limits import MAX_DEPTH, check_provable, is_certain
+from pmlexact.results.solution import Solution
+from pmlexact.support.progress import Progress
 
 
 def verify(

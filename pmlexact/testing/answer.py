@@ -11,12 +11,18 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from pmlexact.core.algebraic import Algebraic
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError
-from pmlexact.core.rational import shown, to_rational, whole_number
-from pmlexact.core.real import Computed, enclose, to_exact
-from pmlexact.core.solution import Solution
+from pmlexact.numbers import (
+    Algebraic,
+    Computed,
+    enclose,
+    shown,
+    to_exact,
+    to_rational,
+    whole_number,
+)
+from pmlexact.results.solution import Solution
+from pmlexact.support.errors import InputError
 
 IRRATIONAL_BITS = 200
 MAX_COUNT = 10**100

@@ -9,13 +9,13 @@ from typing import TypeVar
 from flint import fmpq
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.partitions import profile_count, profiles_up_to
-from pmlexact.core.probability import exact_probability
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress
-from pmlexact.core.rational import to_rational, whole_number
-from pmlexact.core.solution import Solution
+from pmlexact.likelihood.probability import exact_probability
+from pmlexact.numbers import to_rational, whole_number
+from pmlexact.results.solution import Solution
+from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.progress import Progress
 from pmlexact.testing.flags import probability_flags
 
 PROVEN_UP_TO = 14

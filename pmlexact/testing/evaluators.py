@@ -7,9 +7,8 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from pmlexact.core.errors import InputError
-from pmlexact.core.rational import shown, to_rational
-from pmlexact.core.real import Computed, Real, decimal, enclose, number_json, sign
+from pmlexact.numbers import Computed, Real, decimal, enclose, number_json, shown, sign, to_rational
+from pmlexact.support.errors import InputError
 from pmlexact.testing.answer import flat_list
 from pmlexact.testing.cases import ProbabilityCase
 from pmlexact.testing.report import Failure, Result, excerpt

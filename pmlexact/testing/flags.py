@@ -4,14 +4,14 @@ from collections.abc import Iterable, Iterator
 from math import prod
 from typing import Any
 
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError
 from pmlexact.core.profile import Profile
-from pmlexact.core.real import rough
 from pmlexact.core.ring import Ring
-from pmlexact.core.solution import Solution
+from pmlexact.numbers import rough, working_precision
+from pmlexact.results.solution import Solution
+from pmlexact.support.errors import InputError
 
 BITS = 80
 NEAR = fmpq(9999, 10000)
@@ -46,7 +46,7 @@ def solution_flags(solution: Solution) -> list[str]:
 
 def _has_near_tie(solution: Solution) -> bool:
     ring, limit = Ring(solution.profile), solution.max_support
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         levels = [(rough(p, BITS), count) for p, count in solution.distribution.levels]
         continuous_mass = rough(solution.distribution.continuous_mass, BITS)
         bar = rough(solution.value, BITS) * NEAR / solution.profile.arrangements
@@ -75,7 +75,7 @@ def _other_shapes(levels: Levels, continuous_mass: arb) -> Iterator[tuple[Levels
 
 def probability_flags(profile: Profile, distribution: Distribution, pattern: fmpq) -> list[str]:
     # With every symbol free to take any atom, the first term is a product of power sums.
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         levels = [(rough(p, BITS), count) for p, count in distribution.levels]
         first_term = prod(
             sum(p**part * count for p, count in levels) ** times

@@ -5,9 +5,9 @@ from contextlib import closing
 from functools import partial
 from typing import Any, TypeVar
 
-from pmlexact.core.errors import InputError, LimitError
-from pmlexact.core.progress import Progress
-from pmlexact.core.real import decimal
+from pmlexact.numbers import decimal
+from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.progress import Progress
 from pmlexact.testing.answer import Answer, words
 from pmlexact.testing.cases import (
     MAX_PROBABILITY_N,

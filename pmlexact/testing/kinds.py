@@ -10,15 +10,14 @@ from zlib import crc32
 
 from flint import fmpq, fmpz
 
-from pmlexact.core.algebraic import Algebraic
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.partitions import profile_count
-from pmlexact.core.plug_ins import plug_ins
 from pmlexact.core.polynomial import power_sum_terms
 from pmlexact.core.profile import Profile
-from pmlexact.core.progress import Progress
-from pmlexact.core.real import Computed, Real, number_json
-from pmlexact.core.solution import Solution
+from pmlexact.numbers import Algebraic, Computed, Real, number_json
+from pmlexact.results.plug_ins import plug_ins
+from pmlexact.results.solution import Solution
+from pmlexact.support.progress import Progress
 from pmlexact.testing import cases
 from pmlexact.testing.evaluators import QUANTITIES, expected, value_json
 from pmlexact.testing.flags import solution_flags

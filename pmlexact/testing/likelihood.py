@@ -3,13 +3,13 @@
 from functools import cached_property
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.probability import exact_probability, probability_enclosure
 from pmlexact.core.profile import Profile
-from pmlexact.core.real import Computed, Real, enclose
 from pmlexact.core.ring import Ring
+from pmlexact.likelihood.probability import exact_probability, probability_enclosure
+from pmlexact.numbers import Computed, Real, enclose, working_precision
 from pmlexact.testing.answer import Answer
 
 BITS = 80
@@ -46,7 +46,7 @@ class Likelihood:
                 return (exact > target) - (exact < target)
             if bits > BITS:
                 self.ball = probability_enclosure(self.profile, self._distribution, bits)
-            with ctx.workprec(bits):
+            with working_precision(bits):
                 gap = self.ball - enclose(value, bits) * factor
             if gap > 0 or gap < 0:
                 return 1 if gap > 0 else -1
@@ -72,7 +72,7 @@ def quick_likelihood(profile: Profile, answer: Answer, renormalised: bool) -> ar
     element = _product(ring, np.repeat(values, counts.astype(int)))
     roundings = 2 * profile.n + profile.symbols * (answer.atom_count + len(ring.parts) + 1)
     operations = (answer.atom_count + 1) * ring.size * (2 * profile.n + 2 * len(ring.parts) + 2)
-    with ctx.workprec(BITS):
+    with working_precision(BITS):
         relative = arb(1, (arb(roundings) / 2**51).expm1().upper())
         growth = arb(max(answer.total, fmpq(1))) ** profile.n * relative
         absolute = arb(0, (growth * operations / 2**1022).upper())

@@ -13,7 +13,7 @@ from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
-from pmlexact.core.errors import InputError
+from pmlexact.support.errors import InputError
 from pmlexact.testing.report import Failure, NotStarted, excerpt
 
 Calls = Mapping[str, tuple[Any, ...]]

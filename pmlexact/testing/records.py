@@ -8,9 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pmlexact.core.errors import InputError
 from pmlexact.core.profile import Profile, check_max_support
-from pmlexact.core.rational import shown, whole_number
+from pmlexact.numbers import shown, whole_number
+from pmlexact.support.errors import InputError
 from pmlexact.testing.answer import Answer, flat_list
 
 FORMAT = "pmlexact-vectors"

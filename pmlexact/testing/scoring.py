@@ -5,13 +5,20 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from flint import ctx, fmpq
+from flint import fmpq
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError
-from pmlexact.core.rational import json_count, shown, to_rational
-from pmlexact.core.real import decimal, enclose, number_json
-from pmlexact.core.solution import Solution
+from pmlexact.numbers import (
+    decimal,
+    enclose,
+    json_count,
+    number_json,
+    shown,
+    to_rational,
+    working_precision,
+)
+from pmlexact.results.solution import Solution
+from pmlexact.support.errors import InputError
 from pmlexact.testing.answer import Answer
 from pmlexact.testing.likelihood import BITS, Likelihood
 from pmlexact.testing.report import Failure, Result, Verdict
@@ -165,7 +172,7 @@ def _readings(answer: Answer, max_support: int | None) -> list[bool]:
 
 
 def _score(optimum: Solution, answer: Answer, likelihood: Likelihood, beats: bool) -> Score:
-    with ctx.workprec(2 * BITS):
+    with working_precision(2 * BITS):
         ratio = least = likelihood.ball / enclose(optimum.value, 2 * BITS)
         if optimum.status != "proven":
             least = likelihood.ball / enclose(optimum.upper_bound, BITS)

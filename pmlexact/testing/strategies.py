@@ -4,8 +4,8 @@ from flint import fmpq
 from hypothesis import strategies as st
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError
 from pmlexact.core.profile import Profile
+from pmlexact.support.errors import InputError
 from pmlexact.testing.cases import PROVEN_UP_TO
 
 

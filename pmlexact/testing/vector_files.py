@@ -6,9 +6,9 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib.resources import files
 from typing import Any, NamedTuple
 
-from pmlexact.core.errors import InputError
-from pmlexact.core.progress import Progress
-from pmlexact.core.rational import shown
+from pmlexact.numbers import shown
+from pmlexact.support.errors import InputError
+from pmlexact.support.progress import Progress
 from pmlexact.testing import kinds
 from pmlexact.testing.cases import MAX_PROBABILITY_N, PROVEN_UP_TO
 from pmlexact.testing.flags import PROBABILITY_FLAGS, SOLUTION_FLAGS

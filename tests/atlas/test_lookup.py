@@ -14,8 +14,8 @@ from pmlexact.atlas.archive import SHIPPED, Atlas, shipped
 from pmlexact.atlas.page import page
 from pmlexact.atlas.records import Record
 from pmlexact.core.partitions import profiles_up_to
-from pmlexact.core.plug_ins import plug_ins
-from pmlexact.core.real import number_json
+from pmlexact.numbers import number_json
+from pmlexact.results.plug_ins import plug_ins
 from tests import oracle
 from tests.atlas.samples import ABAC, gap, write_sample
 

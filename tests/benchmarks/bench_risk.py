@@ -7,8 +7,8 @@ import sys
 from math import lcm
 
 from pmlexact import profiles
-from pmlexact.core.probability import exact_probability
 from pmlexact.estimation import Entropy, Risk, sml_plugin, zipf
+from pmlexact.likelihood.probability import exact_probability
 from tests.benchmarks.timing import Comparison, best_time, report
 from tests.oracle import dynamic_programme
 

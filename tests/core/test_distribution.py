@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from pmlexact import Distribution, InputError, LimitError, Profile, decimal
 from pmlexact.core import properties
-from pmlexact.core.real import Computed
+from pmlexact.numbers import Computed
 from tests import oracle
 from tests.core.strategies import masses
 

@@ -7,9 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pmlexact import Distribution, InputError, LimitError
-from pmlexact.core.algebraic import NumberField
-from pmlexact.core.real import to_exact
 from pmlexact.core.storage import dump_distribution, dump_number, load_distribution, load_number
+from pmlexact.numbers import NumberField, to_exact
 from tests.core.strategies import masses
 
 # Certificates hold this format, so it must load in every later release.

@@ -11,7 +11,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pmlexact import Distribution, InputError, LimitError, Profile, decimal, profile_probability
-from pmlexact.core.real import Computed, enclose
 from pmlexact.estimation import (
     DistanceToUniformity,
     Entropy,
@@ -31,6 +30,7 @@ from pmlexact.estimation import (
     sml_plugin,
     zipf,
 )
+from pmlexact.numbers import Computed, enclose
 from tests import oracle
 
 weights = st.lists(st.integers(1, 9), min_size=1, max_size=3)

@@ -7,8 +7,8 @@ import sympy
 from flint import fmpq
 
 from pmlexact import Distribution, Profile, profile_probability, profiles
-from pmlexact.core.probability import exact_probability, probability_enclosure
-from pmlexact.core.stationary import is_stationary
+from pmlexact.likelihood.probability import exact_probability, probability_enclosure
+from pmlexact.likelihood.stationary import is_stationary
 from pmlexact.optimize import FULL_EFFORT, refine, search
 
 SEVENTH, OFFSET = 1 / sympy.sqrt(7), sympy.sqrt(3) / 6

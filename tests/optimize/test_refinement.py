@@ -2,7 +2,7 @@ import pytest
 from flint import fmpq
 
 from pmlexact import Distribution, Profile, decimal
-from pmlexact.core.stationary import StationaryPoint, is_stationary
+from pmlexact.likelihood.stationary import StationaryPoint, is_stationary
 from pmlexact.optimize import FULL_EFFORT, Candidate, refine, rounded, search
 
 

@@ -1,6 +1,5 @@
 import math
 import random
-import time
 
 import numpy as np
 import pytest
@@ -8,6 +7,7 @@ import pytest
 from pmlexact import Profile, profiles
 from pmlexact.optimize import Candidate, improve, search
 from pmlexact.optimize.newton import objective
+from pmlexact.support.stopping import clock
 from tests import oracle
 from tests.optimize.slow_search import best_log_probability
 
@@ -64,7 +64,7 @@ def test_search_is_deterministic_and_reports_progress():
 
 
 def test_a_passed_deadline_still_gives_a_distribution():
-    found = search(Profile.parse("6,5,4,3,2^3,1^6"), deadline=time.monotonic() - 1)
+    found = search(Profile.parse("6,5,4,3,2^3,1^6"), deadline=clock() - 1)
     assert found.stopped == "time_limit"
     assert sum(value * count for value, count in found.levels) == pytest.approx(1)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import mpmath
 import numpy as np
 
-from pmlexact.core.real import decimal
+from pmlexact.numbers import decimal
 from pmlexact.proof.kernel.node import DUST, TAIL
 
 mp = mpmath.mp.clone()

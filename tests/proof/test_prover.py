@@ -1,7 +1,5 @@
 """The search finds proofs from nothing, corrects its candidate, and is honest when it stops."""
 
-import time
-
 import pytest
 
 from pmlexact import Distribution, InputError, LimitError, Profile, pml, profiles
@@ -9,6 +7,7 @@ from pmlexact.proof.attempt import prove
 from pmlexact.proof.certificate import Certificate
 from pmlexact.proof.prover import certify
 from pmlexact.proof.verifier import verify
+from pmlexact.support.stopping import clock
 
 
 @pytest.mark.parametrize("n", range(1, 8))
@@ -73,7 +72,7 @@ def test_a_budget_that_runs_out_leaves_a_certified_gap():
 @pytest.mark.parametrize("text", ["2,1,1", "14,1^14"])  # the second's first bound is astronomical
 def test_a_deadline_in_the_past_proves_nothing(text):
     goal = Certificate(Profile.parse(text), None, Distribution.uniform(15))
-    solution = certify(goal, deadline=time.monotonic() - 1)
+    solution = certify(goal, deadline=clock() - 1)
     assert (solution.status, solution.stopped) == ("best_known", "time_limit")
     assert solution.value < solution.upper_bound <= 1
 

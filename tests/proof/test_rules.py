@@ -10,7 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pmlexact import Distribution, Profile, optimize
-from pmlexact.core.stationary import StationaryPoint
+from pmlexact.likelihood.stationary import StationaryPoint
 from pmlexact.proof.kernel import collapse, rules
 from pmlexact.proof.kernel.algebra import _only_root
 from pmlexact.proof.kernel.claim import Claim

@@ -13,7 +13,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pmlexact import Distribution, InputError, Profile, pml
-from pmlexact.core.probability import exact_probability
+from pmlexact.likelihood.probability import exact_probability
 from pmlexact.testing import grade
 from pmlexact.testing.answer import Answer
 from pmlexact.testing.likelihood import quick_likelihood

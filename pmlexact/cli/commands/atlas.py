@@ -7,8 +7,8 @@ import click
 
 from pmlexact.cli import options
 from pmlexact.cli.output import counted, emit_json, progress_bar
-from pmlexact.core.errors import InputError
 from pmlexact.proof.kernel.limits import MAX_N
+from pmlexact.support.errors import InputError
 
 if TYPE_CHECKING:
     from pmlexact.atlas import Atlas

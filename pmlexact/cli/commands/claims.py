@@ -9,8 +9,8 @@ import click
 
 from pmlexact.cli import options
 from pmlexact.cli.output import emit_json, progress_bar, table
-from pmlexact.core.errors import InputError
-from pmlexact.core.files import atomic_write, check_writable
+from pmlexact.support.errors import InputError
+from pmlexact.support.files import atomic_write, check_writable
 
 if TYPE_CHECKING:
     from pmlexact.lecture.evidence import Finding

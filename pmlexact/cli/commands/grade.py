@@ -7,7 +7,7 @@ import click
 
 from pmlexact.cli import options
 from pmlexact.cli.output import emit_json, progress_bar
-from pmlexact.core.errors import InputError
+from pmlexact.support.errors import InputError
 
 QUANTITIES = ["probability", "pattern_probability", "log_probability", "log_pattern_probability"]
 

@@ -7,11 +7,11 @@ from flint import fmpq
 
 from pmlexact.cli import options
 from pmlexact.cli.output import counted, decimal_text, emit_json, json_listing, table
-from pmlexact.core.errors import InputError, LimitError
 from pmlexact.core.partitions import profile_count, profiles
 from pmlexact.core.profile import Profile
-from pmlexact.core.rational import about, json_count, shown, whole_number
-from pmlexact.core.real import number_json
+from pmlexact.numbers import json_count, number_json, shown, whole_number
+from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.limits import about
 
 MAX_N = 10**10
 MAX_LISTED_PARTS = 2 * 10**7

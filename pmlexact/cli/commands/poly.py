@@ -4,8 +4,8 @@ import click
 
 from pmlexact.cli import options
 from pmlexact.cli.output import emit_json, profile_heading
-from pmlexact.core.errors import InputError
 from pmlexact.core.profile import Profile
+from pmlexact.support.errors import InputError
 
 
 @click.command("poly")

@@ -4,10 +4,9 @@ import click
 
 from pmlexact.cli import options
 from pmlexact.cli.output import emit_json, number_text, profile_heading, progress_bar, table
-from pmlexact.core.algebraic import Algebraic
-from pmlexact.core.errors import InputError
 from pmlexact.core.profile import Profile
-from pmlexact.core.real import Computed, decimal, number_json
+from pmlexact.numbers import Algebraic, Computed, decimal, number_json
+from pmlexact.support.errors import InputError
 
 _LONGEST_PRINTED_BITS = 3000
 
@@ -24,7 +23,7 @@ def command(
     profile: Profile, dist: str | None, continuous: str | None, digits: int, as_json: bool
 ) -> None:
     """Compute the exact probability of a profile."""
-    from pmlexact.core.probability import per_pattern, probability_value
+    from pmlexact.likelihood.probability import per_pattern, probability_value
 
     if dist is None and continuous is None:
         raise InputError("give the distribution with --dist, as in --dist 1/2,1/3,1/6")

@@ -7,9 +7,9 @@ import click
 from pmlexact.cli import options
 from pmlexact.cli.output import emit_json, progress_bar
 from pmlexact.cli.rendering import render_solution
-from pmlexact.core.errors import InputError
-from pmlexact.core.files import atomic_write, check_writable
 from pmlexact.core.profile import Profile
+from pmlexact.support.errors import InputError
+from pmlexact.support.files import atomic_write, check_writable
 
 
 @click.command("prove")

@@ -9,7 +9,7 @@ from pmlexact.cli.options import POSITIVE
 from pmlexact.cli.output import emit_json, progress_bar
 from pmlexact.cli.risk_report import risk_json, risk_text
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import InputError
+from pmlexact.support.errors import InputError
 
 if TYPE_CHECKING:
     from pmlexact.estimation.law import RandomEstimate

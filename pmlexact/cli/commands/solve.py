@@ -7,9 +7,9 @@ import click
 from pmlexact.cli import options, plot
 from pmlexact.cli.output import emit_json, progress_bar
 from pmlexact.cli.rendering import render_solution
-from pmlexact.core.plug_ins import plug_ins, unseen_symbols
 from pmlexact.core.profile import Profile
-from pmlexact.core.real import number_json
+from pmlexact.numbers import number_json
+from pmlexact.results.plug_ins import plug_ins, unseen_symbols
 
 
 @click.command("solve")

@@ -6,8 +6,8 @@ import click
 
 from pmlexact.cli import options
 from pmlexact.cli.output import counted, json_listing, progress_bar
-from pmlexact.core.errors import InputError
-from pmlexact.core.files import atomic_write, check_writable
+from pmlexact.support.errors import InputError
+from pmlexact.support.files import atomic_write, check_writable
 
 KINDS = ["solutions", "probabilities", "polynomials", "partitions", "risks"]
 

@@ -10,8 +10,8 @@ import click
 
 from pmlexact.cli import options
 from pmlexact.cli.output import emit_json, progress_bar
-from pmlexact.core.errors import InputError
 from pmlexact.core.profile import Profile
+from pmlexact.support.errors import InputError
 
 if TYPE_CHECKING:
     from pmlexact.atlas.verdicts import Verdict

@@ -6,13 +6,13 @@ from typing import Any
 from flint import arb, fmpq
 
 from pmlexact import estimation
-from pmlexact.core.real import Computed, Real, rough
 from pmlexact.estimation import LinearEstimator, WorstCase, bounded_difference, sml_plugin
 from pmlexact.estimation.remez import EntropyCurve, KinkCurve, best_approximation
 from pmlexact.estimation.values import compare
 from pmlexact.lecture.evidence import Claim, Evidence, Table, check
 from pmlexact.lecture.experiments import large_class
 from pmlexact.lecture.settings import Settings
+from pmlexact.numbers import Computed, Real, rough
 
 SIZES = (32, 128, 512)
 SMALL = 8

@@ -12,7 +12,6 @@ from typing import Any
 from flint import arb, fmpq
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.real import Computed, Real, rough
 from pmlexact.estimation import Entropy, WorstCase, mcdiarmid_bound, pml_plugin, sml_plugin
 from pmlexact.estimation.logarithms import logarithm
 from pmlexact.estimation.values import compare, farther_than
@@ -20,6 +19,7 @@ from pmlexact.lecture.bounds import FAR, count, root_exponential
 from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check
 from pmlexact.lecture.experiments import entropy_experiment, small_class
 from pmlexact.lecture.settings import Settings
+from pmlexact.numbers import Computed, Real, rough
 
 CHECKED = (2, 10, 40, 160)
 

@@ -5,7 +5,6 @@ from typing import Any
 
 from flint import fmpq
 
-from pmlexact.core.real import Computed, Real, rough
 from pmlexact.estimation import (
     Entropy,
     WorstCase,
@@ -18,6 +17,7 @@ from pmlexact.estimation.values import compare
 from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check
 from pmlexact.lecture.experiments import large_class, small_class
 from pmlexact.lecture.settings import Settings
+from pmlexact.numbers import Computed, Real, rough
 
 LARGE = 256
 SAMPLES = (32, 64, 128, 192, 256, 384, 512, 768)

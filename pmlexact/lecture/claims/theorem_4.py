@@ -9,14 +9,14 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from pmlexact.core.errors import LimitError
 from pmlexact.core.partitions import profile_count
 from pmlexact.core.profile import Profile
-from pmlexact.core.real import Computed
 from pmlexact.estimation import grid
 from pmlexact.lecture.claims.median_trick import half_fail
 from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check, figure
 from pmlexact.lecture.settings import Settings
+from pmlexact.numbers import Computed
+from pmlexact.support.errors import LimitError
 
 BLOCK_SIZES = (1, 2, 4, 8, 16, 32, 64)
 LEAST_DELTA = fmpq(1, 10**100)

@@ -1,11 +1,11 @@
 """PML can predict symbols that were not seen."""
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.probability import exact_probability
 from pmlexact.core.profile import Profile
 from pmlexact.lecture.evidence import Claim, Evidence, Table
 from pmlexact.lecture.optimum import certified
 from pmlexact.lecture.settings import Settings
+from pmlexact.likelihood.probability import exact_probability
 
 PROFILE = Profile.from_sample("abac")
 

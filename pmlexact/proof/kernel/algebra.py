@@ -5,9 +5,9 @@ from typing import Any
 
 from flint import fmpq, fmpq_mpoly_ctx, fmpq_poly, fmpz_poly
 
-from pmlexact.core.occupancy import pattern_weight
 from pmlexact.core.profile import Profile
-from pmlexact.core.roots import count_roots
+from pmlexact.likelihood.occupancy import pattern_weight
+from pmlexact.numbers import count_roots
 from pmlexact.proof.kernel.claim import Claim
 from pmlexact.proof.kernel.node import DUST, Node
 

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from pmlexact.core.compiling import compiled
 from pmlexact.proof.kernel.hull import (
     add_multiple,
     difference_hull,
@@ -25,6 +24,7 @@ from pmlexact.proof.kernel.tail import (
     remainder,
     tail_shape,
 )
+from pmlexact.support.compiling import compiled
 
 
 @compiled

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from flint import arb, ctx, fmpq
+from flint import arb, fmpq
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.probability import probability_enclosure
 from pmlexact.core.profile import Profile
-from pmlexact.core.real import Real, enclose
-from pmlexact.core.stationary import StationaryPoint, slope_signs, slopes
+from pmlexact.likelihood.probability import probability_enclosure
+from pmlexact.likelihood.stationary import StationaryPoint, slope_signs, slopes
+from pmlexact.numbers import Real, enclose, working_precision
 from pmlexact.proof.kernel.node import DUST, TAIL
 from pmlexact.proof.kernel.rounding import BITS, Floats, Integers, float_interval
 from pmlexact.proof.kernel.tables import Tables, ring_tables
@@ -37,13 +37,13 @@ class Claim:
     def scale(self) -> arb:
         """Poisson(n; n), which turns a profile probability into a value of G."""
         n = self.profile.n
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             return arb(n) ** n * arb(-n).exp() / arb.fac_ui(n)
 
     @cached_property
     def value_floor(self) -> float:
         """A node on which G is below this can be discarded."""
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             if self.upper_bound is not None:
                 return float_interval(self.scale * self.upper_bound)[0]
             value = probability_enclosure(self.profile, self.distribution, BITS)
@@ -88,7 +88,7 @@ class Claim:
         has_empty_block = any(probability == 0 for _, probability in shares)
         if not stationary or (has_empty_block and not shuns_dust):
             return None
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             balls = [enclose(p, BITS) * multiple * self.profile.n for multiple, p in shares]
             return np.maximum(np.array([float_interval(ball) for ball in balls]), 0.0)
 
@@ -102,6 +102,6 @@ class Claim:
         point = StationaryPoint.of(distribution)
         if point is None or point.profile != self.profile:
             return False, False
-        with ctx.workprec(BITS):
+        with working_precision(BITS):
             levels = [(enclose(p, BITS), count) for p, count in distribution.levels]
             return True, has_dust or slopes(self.profile, levels)[-1] < 0

@@ -5,9 +5,9 @@ A hull is an array with a row for each sub-multiset. Its last column is the radi
 
 import numpy as np
 
-from pmlexact.core.compiling import compiled
 from pmlexact.proof.kernel.rounding import Floats
 from pmlexact.proof.kernel.tables import Differences, Tables
+from pmlexact.support.compiling import compiled
 
 
 @compiled

@@ -1,8 +1,8 @@
 """What a proof can be about, and how large it can be. This loads no compiled code."""
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.errors import LimitError
 from pmlexact.core.profile import Profile
+from pmlexact.support.errors import LimitError
 
 MAX_N = 32  # the rounding argument is made up to here
 MAX_BLOCKS = 10

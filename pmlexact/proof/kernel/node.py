@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pmlexact.core.compiling import compiled
 from pmlexact.proof.kernel.rounding import Floats, Integers, down, up
+from pmlexact.support.compiling import compiled
 
 DUST, TAIL = 0, -1
 TAIL_ROWS = 5

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from pmlexact.core.compiling import compiled
 from pmlexact.proof.kernel.rounding import Floats
+from pmlexact.support.compiling import compiled
 
 CELLS_PER_UNIT = 32
 

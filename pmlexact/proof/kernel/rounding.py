@@ -6,7 +6,7 @@ import numpy as np
 from flint import arb
 from numpy.typing import NDArray
 
-from pmlexact.core.compiling import compiled
+from pmlexact.support.compiling import compiled
 
 Floats = NDArray[np.float64]
 Integers = NDArray[np.int64]

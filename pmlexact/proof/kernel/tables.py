@@ -7,9 +7,10 @@ from math import factorial, prod
 from typing import NamedTuple
 
 import numpy as np
-from flint import arb, ctx, fmpq, fmpz_mpoly_ctx
+from flint import arb, fmpq, fmpz_mpoly_ctx
 
 from pmlexact.core.profile import Profile
+from pmlexact.numbers import working_precision
 from pmlexact.proof.kernel.poisson import bend_table
 from pmlexact.proof.kernel.rounding import Floats, Integers
 
@@ -68,7 +69,7 @@ def _monomials(n: int) -> Integers:
 
 @lru_cache(maxsize=4)
 def _cosines(degrees: int) -> Floats:
-    with ctx.workprec(128):
+    with working_precision(128):
         circle = [float(arb.cos_pi_fmpq(fmpq(i, ANGLES))) for i in range(2 * ANGLES)]
     return np.array(
         [[circle[j * i % len(circle)] for i in range(ANGLES + 1)] for j in range(degrees)]

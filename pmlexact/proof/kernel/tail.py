@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pmlexact.core.compiling import compiled
 from pmlexact.proof.kernel.hull import magnitude
 from pmlexact.proof.kernel.rounding import Floats, down, up
 from pmlexact.proof.kernel.tables import ANGLES, Tables
+from pmlexact.support.compiling import compiled
 
 
 class Shape(NamedTuple):

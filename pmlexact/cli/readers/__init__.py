@@ -1,7 +1,0 @@
-"""Profiles from files, as R, pandas, spreadsheets and shell pipelines write them."""
-
-from pmlexact.cli.readers.counts import read_counts
-from pmlexact.cli.readers.fingerprint import read_fingerprint
-from pmlexact.cli.readers.sample import read_sample
-
-__all__ = ["read_counts", "read_fingerprint", "read_sample"]

@@ -1,0 +1,1 @@
+"""Each route to a profile's probability, and the choice among them."""

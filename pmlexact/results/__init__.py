@@ -1,0 +1,1 @@
+"""What the solver returns, and the estimates that follow from it."""

@@ -1,0 +1,42 @@
+"""When work must stop, and why it did."""
+
+import math
+import numbers
+import sys
+import time
+from enum import StrEnum
+
+from pmlexact.support.errors import InputError
+
+_compiling_seconds = 0.0
+
+
+class Stopped(StrEnum):
+    """Why work ended early. Each member is also the string that JSON holds."""
+
+    TIME_LIMIT = "time_limit"
+    NODE_BUDGET = "node_budget"
+    PRECISION_LIMIT = "precision_limit"
+    SIZE_LIMIT = "size_limit"
+
+    def __repr__(self) -> str:
+        return repr(self.value)
+
+
+def clock() -> float:
+    """Seconds on the clock that deadlines use. Time spent compiling does not count."""
+    return time.monotonic() - _compiling_seconds
+
+
+def discount_compiling(seconds: float) -> None:
+    """Give back time that went into compiling, so that a first run has the same limit as any."""
+    global _compiling_seconds
+    _compiling_seconds += seconds
+
+
+def deadline_after(time_limit: float | None, default: float) -> float:
+    """The `clock` time at which `time_limit` seconds, or else `default`, will have passed."""
+    seconds = default if time_limit is None else time_limit
+    if not (isinstance(seconds, numbers.Real) and seconds > 0):
+        raise InputError("the time limit must be a positive number of seconds")
+    return math.inf if seconds > sys.float_info.max else clock() + float(seconds)
