@@ -1,6 +1,7 @@
 """The pytest and hypothesis helpers, and the adapters of the manual run for real."""
 
 import json
+import shutil
 import subprocess
 import sys
 
@@ -22,6 +23,8 @@ from pmlexact.testing.strategies import distributions, profiles
 from pmlexact.testing.vector_files import KINDS
 from tests.cli.running import run
 from tests.testing.implementations import documented
+
+needs_octave = pytest.mark.skipif(not shutil.which("octave-cli"), reason="Octave is not installed")
 
 
 def octave(program, folder):
@@ -68,6 +71,8 @@ def test_the_documented_test_suite_passes(tmp_path):
     assert done.returncode == 0, done.stdout
 
 
+@pytest.mark.octave
+@needs_octave
 def test_the_python_and_octave_adapters_agree(tmp_path):
     for name in ("adapter.py", "adapter.m"):
         text = documented("grading.md", f"$ cat {name}")
@@ -84,6 +89,8 @@ def test_the_python_and_octave_adapters_agree(tmp_path):
     assert (tmp_path / "starts").read_text() == "\n"
 
 
+@pytest.mark.octave
+@needs_octave
 def test_octave_answers_from_the_vectors_pass(tmp_path):
     run("vectors", "--best-known", "-o", tmp_path / "vectors.json")
     octave(documented("vectors.md", "```matlab"), tmp_path)
@@ -101,6 +108,8 @@ def as_octave_sees(value):
     return value
 
 
+@pytest.mark.octave
+@needs_octave
 @pytest.mark.parametrize("kind", KINDS)
 def test_octave_reads_the_vectors_intact(tmp_path, kind):
     document = vectors(kind, up_to=3 if kind == "risks" else None)
