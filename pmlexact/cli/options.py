@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pmlexact.core.profile import Profile
-from pmlexact.numbers import shown, whole_number
+from pmlexact.numbers import shown, to_exact, to_rational, whole_number
 from pmlexact.support.errors import InputError
 
 if TYPE_CHECKING:
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 
 MAX_DIGITS = 10_000
 MAX_OPTION = 10**300  # so that every option fits a float and can be printed
+_ROUNDING_ERROR = "0.02"  # as far as a few probabilities, rounded to two places, miss 1
 
 Command = Callable[..., Any]
 
@@ -178,10 +179,68 @@ def _sequence(text: str) -> Profile:
     return Profile.from_sample(unicodedata.normalize("NFC", text))
 
 
+def distribution_input(function: Command) -> Command:
+    """Add --dist, --weights and --continuous; `function` receives `distribution`."""
+
+    @click.option(
+        "--dist", metavar="LIST", help="The atoms, such as 1/2,1/3,1/6; 1/8*8 repeats a value."
+    )
+    @click.option("--weights", metavar="LIST", help="Like --dist, but rescaled to sum to 1.")
+    @click.option(
+        "--continuous", metavar="Q", help="The continuous mass, if the atoms sum to 1 - Q."
+    )
+    @functools.wraps(function)
+    def with_distribution(
+        dist: str | None, weights: str | None, continuous: str | None, **others: Any
+    ) -> Any:
+        if weights is not None and dist is not None:
+            raise InputError("give --dist or --weights, not both")
+        if weights is not None:
+            return function(distribution=_rescaled(weights, continuous), **others)
+        if dist is None and continuous is None:
+            raise InputError("give the distribution with --dist, as in --dist 1/2,1/3,1/6")
+        _refuse_rounded(dist or "", continuous)
+        return function(distribution=parse_distribution(dist or "", continuous), **others)
+
+    return with_distribution
+
+
 def parse_distribution(atoms: str, continuous: str | None = None) -> "Distribution":
     """Read `--dist 1/2,1/8*2` and `--continuous 1/4`."""
     from pmlexact.core.distribution import Distribution
 
+    return Distribution.from_levels(_levels(atoms), continuous or 0)
+
+
+def _rescaled(weights: str, continuous: str | None) -> "Distribution":
+    """The atoms share, in proportion to their weights, what the continuous mass leaves."""
+    from pmlexact.core.distribution import Distribution
+
+    levels: list[tuple[Any, int]] = [(to_exact(text), count) for text, count in _levels(weights)]
+    total = sum(weight * count for weight, count in levels)
+    if total <= 0:
+        raise InputError("--weights must not be negative, and one must be positive")
+    mass: Any = to_exact(continuous or 0)
+    scale = (1 - mass) / total
+    return Distribution.from_levels([(weight * scale, count) for weight, count in levels], mass)
+
+
+def _refuse_rounded(atoms: str, continuous: str | None) -> None:
+    """Decimals that just miss a total of 1 were rounded, and --weights is the cure."""
+    try:
+        levels = [*_levels(atoms), (continuous or "0", 1)]
+        excess = sum(to_rational(text) * count for text, count in levels) - 1
+    except InputError:
+        return  # algebraic numbers are not rounded, and `Distribution` words the other faults
+    if "." in atoms and 0 < abs(excess) <= to_rational(_ROUNDING_ERROR):
+        raise InputError(
+            f"the probabilities sum to 1 {'+' if excess > 0 else '-'} {float(abs(excess)):.2g}, "
+            "not 1: give them as --weights, which rescales them, or as fractions such as 1/3"
+        )
+
+
+def _levels(atoms: str) -> list[tuple[str, int]]:
+    """Each value of a list such as `1/2,1/8*4`, with its number of copies."""
     levels = []
     atoms = atoms.strip(" []")
     if re.fullmatch(r"\([^()]*,[^()]*\)", atoms):
@@ -193,4 +252,4 @@ def parse_distribution(atoms: str, continuous: str | None = None) -> "Distributi
             raise InputError(f"cannot read {shown(item)}: eight atoms of 1/8 are written 1/8*8")
         elif item.strip():
             levels.append((item, 1))
-    return Distribution.from_levels(levels, continuous or 0)
+    return levels
