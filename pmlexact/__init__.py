@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from pmlexact.core.partitions import profile_count, profiles
     from pmlexact.core.polynomial import power_sum_polynomial, profile_polynomial
     from pmlexact.core.profile import Profile
+    from pmlexact.likelihood.many_atoms import log_probability_bounds
     from pmlexact.likelihood.probability import (
         pattern_probability,
         probability_enclosure,
@@ -35,6 +36,7 @@ __all__ = [
     "Profile",
     "Solution",
     "decimal",
+    "log_probability_bounds",
     "pattern_probability",
     "pml",
     "power_sum_polynomial",
@@ -65,6 +67,7 @@ _MODULES = {
         "profile_probability",
         "sequence_probability",
     ],
+    "likelihood.many_atoms": ["log_probability_bounds"],
     "core.profile": ["Profile"],
     "numbers.real": ["decimal"],
     "results.solution": ["Solution"],

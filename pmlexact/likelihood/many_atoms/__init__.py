@@ -1,0 +1,8 @@
+"""Rigorous bounds on a profile's log-probability under thousands of different atoms.
+
+docs/many-atoms.md proves them, and its sections follow these modules.
+"""
+
+from pmlexact.likelihood.many_atoms.bounds import LogBounds, log_probability_bounds
+
+__all__ = ["LogBounds", "log_probability_bounds"]

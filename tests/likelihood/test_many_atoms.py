@@ -1,0 +1,107 @@
+import math
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from flint import arb
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from pmlexact import Distribution, LimitError, Profile, probability_enclosure
+from pmlexact.likelihood.many_atoms import bounds, log_probability_bounds, lottery, lower
+from pmlexact.numbers import working_precision
+from tests import oracle
+
+COUNTS = st.lists(st.sampled_from([1, 1, 1, 2, 2, 3, 5, 9, 40]), min_size=1, max_size=7)
+WEIGHTS = st.integers(1, 40) | st.sampled_from([10**3, 10**9, 10**400])
+LEVELS = st.lists(st.tuples(WEIGHTS, st.sampled_from([1, 1, 1, 2, 5, 10**20])), max_size=7)
+
+
+def from_levels(levels, continuous):
+    continuous = continuous if levels else 1
+    total = sum(weight * count for weight, count in levels) + continuous
+    atoms = [(Fraction(weight, total), count) for weight, count in levels]
+    return Distribution.from_levels(atoms, Fraction(continuous, total))
+
+
+def assert_holds(profile, distribution):
+    low, high = log_probability_bounds(profile, distribution)
+    ball = probability_enclosure(profile, distribution, 100)
+    if ball.is_zero():
+        assert low == high == -math.inf
+        return 0
+    with working_precision(128):
+        assert -math.inf < low <= ball.log().upper() and ball.log().lower() <= high <= 0
+    return high - low
+
+
+@settings(max_examples=150)
+@given(COUNTS, LEVELS, st.sampled_from([0, 0, 1, 30, 10**12]))
+def test_the_bounds_hold_and_are_close(counts, levels, continuous):
+    assert assert_holds(Profile(counts), from_levels(levels, continuous)) < len(counts) + 0.01
+
+
+@given(COUNTS, LEVELS, st.sampled_from([0, 1, 30]), st.sampled_from([1e-3, 0.3, 5]))
+def test_they_hold_whatever_the_search_returns(counts, levels, continuous, noise):
+    search, random = bounds.balancing_tilts, np.random.default_rng(0)
+
+    def careless(*arguments):
+        tilts = search(*arguments)
+        return tilts + np.append(0, random.normal(0, noise, len(tilts) - 1))
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(bounds, "balancing_tilts", careless)
+        patch.setattr(lower, "balancing_tilts", careless)
+        assert_holds(Profile(counts), from_levels(levels, continuous))
+
+
+@given(COUNTS, st.lists(st.integers(1, 1000), min_size=7, max_size=25, unique=True))
+def test_different_atoms_against_the_oracle(counts, weights):
+    exact = oracle.dynamic_programme(counts, weights)
+    low, high = log_probability_bounds(Profile(counts), Distribution.from_weights(weights))
+    assert low <= math.log(exact.numerator) - math.log(exact.denominator) <= high
+
+
+@given(st.floats(lottery.NEGLIGIBLE_EXPONENT, 0))
+def test_the_exponential_is_within_its_stated_error(exponent):
+    [value] = lottery.exp(np.array([exponent]))
+    with working_precision(128):
+        assert abs(arb(value).log() - exponent) < lottery.EXP_ERROR / 2
+
+
+def test_the_lower_bound_is_exact_for_a_uniform_law():
+    profile, law = Profile.parse("4^3,3^20,2^70,1^150"), Distribution.uniform(500)
+    exact = float(probability_enclosure(profile, law).log())
+    assert exact - 1e-6 < log_probability_bounds(profile, law).lower <= exact
+
+
+def test_counts_far_apart_are_settled():
+    counts = [9000, 4000, 1000, 100]
+    assert assert_holds(Profile(counts), Distribution.from_weights(counts)) < 1e-6
+
+
+def test_algebraic_atoms():
+    atoms = ["1/sqrt(7)", "1/2 - sqrt(7)/14", "1/2 - sqrt(7)/14"]
+    assert assert_holds(Profile([4, 2, 1]), Distribution(atoms)) < 1
+
+
+@pytest.mark.parametrize("n", [300, 10_000])
+@pytest.mark.parametrize("exponent", [0, 1])
+def test_the_perturbed_empirical_distribution_is_beaten_by_the_truth(n, exponent):
+    random = np.random.default_rng(1)
+    weights = np.arange(1.0, n // 2) ** -exponent
+    profile = Profile(random.multinomial(n, weights / weights.sum()))
+    perturbed = np.array(profile.counts) * random.uniform(0.99, 1.01, profile.symbols)
+    answer, truth = (
+        log_probability_bounds(profile, Distribution.from_weights((each * 1e12).astype(int)))
+        for each in (perturbed, weights)
+    )
+    assert answer.upper < truth.lower
+    assert answer.upper - answer.lower < len(profile.fingerprint) / 2
+
+
+def test_past_the_limits():
+    with pytest.raises(LimitError, match="number of atoms is 1e31"):
+        log_probability_bounds([2, 1], Distribution.uniform(10**31))
+    with pytest.raises(LimitError, match="distinct counts is 1,001"):
+        log_probability_bounds(range(1, 1002), Distribution.uniform(2000))
