@@ -8,6 +8,7 @@ every caller. Here a callee is only translated. That work is done once, for the 
 that Python calls, and only that function is cached.
 """
 
+import dis
 import gc
 import logging
 import multiprocessing
@@ -17,9 +18,11 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
-from numba.core import codegen, compiler, config, registry, types
+from llvmlite.binding import Linkage
+from numba.core import codegen, compiler, config, registry, typed_passes, types
 from numba.core.compiler_lock import global_compiler_lock
 
+from pmlexact.support.compile_borrowing import SkipCountingIfBorrowed
 from pmlexact.support.compile_cache import CodeCache
 from pmlexact.support.stopping import discount_compiling
 
@@ -50,6 +53,15 @@ def inner(function: Function) -> Function:
 class _Translation(codegen.JITCodeLibrary):
     """A callee as LLVM's intermediate code, fit only to be linked into its callers."""
 
+    has_loop = False
+
+    def add_ir_module(self, module: Any) -> None:
+        # Inlined, a loop would be vectorised and emitted again at every call, for little gain.
+        for function in module.functions:
+            if self.has_loop and not function.is_declaration and function.linkage == "":
+                function.attributes.add("noinline")
+        super().add_ir_module(module)
+
     def _optimize_final_module(self) -> None:
         pass
 
@@ -57,12 +69,38 @@ class _Translation(codegen.JITCodeLibrary):
         self._finalized = True
 
 
-class _CalleeCompiler(compiler.Compiler):
+class _Program(codegen.JITCodeLibrary):
+    """An entry with all its callees."""
+
+    def _optimize_final_module(self) -> None:
+        # Once a callee is private, LLVM stops passing it the fields that it does not read.
+        for function in self._final_module.functions:
+            is_callee = function.linkage == Linkage.linkonce_odr and function.name[:3] == "_ZN"
+            if is_callee and not function.is_declaration:
+                function.linkage = Linkage.internal
+        super()._optimize_final_module()
+
+
+class _Compiler(compiler.Compiler):
+    def define_pipelines(self) -> list[Any]:
+        state = self.state
+        if state.library is None:
+            state.library = _Program(state.targetctx.codegen(), state.func_id.func_qualname)
+            state.library.enable_object_caching()
+        [pipeline] = super().define_pipelines()
+        pipeline.add_pass_after(SkipCountingIfBorrowed, typed_passes.AnnotateTypes)
+        pipeline.finalize()
+        return [pipeline]
+
+
+class _CalleeCompiler(_Compiler):
     def define_pipelines(self) -> list[Any]:
         state = self.state
         state.flags = state.flags.copy()
         state.flags.no_compile = state.flags.no_cpython_wrapper = True
         state.library = _Translation(state.targetctx.codegen(), state.func_id.func_qualname)
+        steps = dis.get_instructions(state.func_id.code)
+        state.library.has_loop = any("JUMP_BACKWARD" in step.opname for step in steps)
         return super().define_pipelines()
 
 
@@ -88,7 +126,7 @@ class _Callee(registry.CPUDispatcher):
 class _Entry(registry.CPUDispatcher):
     def __init__(self, function: Callable[..., Any]) -> None:
         self._as_callee = _Callee(function)
-        super().__init__(function, {}, dict(_OPTIONS))
+        super().__init__(function, {}, dict(_OPTIONS), _Compiler)
         self._cache = CodeCache(function, on_miss=_announce)
 
     @property

@@ -7,6 +7,7 @@ import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 import pytest
@@ -218,3 +219,45 @@ def test_other_threads_run_beside_compiled_code():
 
     threading.Thread(target=answer, daemon=True).start()
     assert _wait_for(flags, seen)
+
+
+class _Arrays(NamedTuple):
+    values: np.ndarray
+    rows: np.ndarray
+
+
+@compiling.inner
+def _only_borrows(arrays):
+    for i, row in enumerate(arrays.rows):
+        arrays.values[i] += row[0]
+
+
+@compiling.inner
+def _returns_a_view(arrays):
+    return arrays.rows[0]
+
+
+@compiling.inner
+def _makes_arrays(arrays, kept):
+    kept.append(arrays.values)
+    return (arrays.values * 2)[0] + arrays.values[np.zeros(1, np.int64)][0]
+
+
+@compiling.compiled
+def _owner():
+    arrays = _Arrays(np.zeros(2), np.full((2, 2), 3.0))
+    kept = [_returns_a_view(arrays)]
+    _only_borrows(arrays)
+    return _makes_arrays(arrays, kept), kept[0], kept[1]
+
+
+def test_references_are_counted_wherever_a_function_may_own_an_array():
+    total, view, kept = _owner()
+    assert (total, list(view), list(kept)) == (9, [3, 3], [3, 3])
+    assert view.base.refcount == kept.base.refcount == 1
+
+    def counts(function):
+        [result] = function.overloads.values()
+        return "NRT_incref" in str(result.library.get_function(result.fndesc.mangled_name))
+
+    assert counts(_returns_a_view) and counts(_makes_arrays) and not counts(_only_borrows)
