@@ -8,7 +8,8 @@ from flint import fmpq
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.profile import Profile
 from pmlexact.proof.families import closed_forms
-from pmlexact.proof.families.rules import NEARLY_EQUAL, ONE_REPEATED
+from pmlexact.proof.families.few_atoms import possible_supports
+from pmlexact.proof.families.rules import FEW_ATOMS, NEARLY_EQUAL, ONE_REPEATED
 
 
 def find(
@@ -24,7 +25,26 @@ def find(
     if closed_forms.has_one_repeated_symbol(profile, max_support):
         share = fmpq(profile.counts[0], profile.n)
         return Distribution([share], 1 - share), {"family": ONE_REPEATED}
+    if supports := possible_supports(profile, max_support):
+        return _among_few_atoms(profile, supports, deadline)
     return None
+
+
+def _among_few_atoms(
+    profile: Profile, supports: range, deadline: float
+) -> tuple[Distribution, dict[str, Any]] | None:
+    # Only this family needs numpy, which is slow to import.
+    import numpy as np
+
+    from pmlexact.proof.families.climbing import best_point
+    from pmlexact.proof.families.covering import cover
+
+    with np.errstate(all="ignore"):
+        distribution = best_point(profile, supports)
+        if distribution is None:
+            return None
+        evidence = cover(profile, supports, distribution, deadline)
+    return None if evidence is None else (distribution, {"family": FEW_ATOMS, **evidence})
 
 
 def _best_uniform_support(profile: Profile, max_support: int | None) -> int:

@@ -9,12 +9,12 @@ from pmlexact.core.distribution import Distribution
 from pmlexact.core.profile import Profile, check_max_support
 from pmlexact.likelihood.stationary import StationaryPoint
 from pmlexact.numbers import shown
-from pmlexact.proof.certificate import FalseCertificateError
-from pmlexact.proof.families import closed_forms
+from pmlexact.proof.families import closed_forms, few_atoms
+from pmlexact.proof.families.few_atoms import require
 from pmlexact.support.errors import InputError
 from pmlexact.support.json_input import check_keys, entry
 
-NEARLY_EQUAL, ONE_REPEATED = "nearly_equal", "one_repeated"
+NEARLY_EQUAL, ONE_REPEATED, FEW_ATOMS = "nearly_equal", "one_repeated", "few_atoms"
 
 Rule = Callable[[Profile, int | None, Distribution, dict[str, Any]], None]
 
@@ -32,7 +32,7 @@ def check(
         raise InputError(f"the family {shown(family)} is unknown; upgrade pmlexact")
     if not distribution.is_exact:
         point = StationaryPoint.of(distribution)
-        _require(
+        require(
             point is not None and point.profile == profile,
             "the distribution is neither exact nor a stationary point for this profile",
         )
@@ -44,11 +44,11 @@ def _nearly_equal(
     profile: Profile, max_support: int | None, distribution: Distribution, evidence: dict[str, Any]
 ) -> None:
     check_keys(evidence, ["family"])
-    _require(
+    require(
         closed_forms.has_nearly_equal_counts(profile, max_support),
         "the counts are not nearly equal",
     )
-    _require(
+    require(
         len(distribution.levels) == 1
         and not distribution.has_continuous_mass
         and closed_forms.is_best_uniform(profile, max_support, distribution.atom_count),
@@ -60,12 +60,12 @@ def _one_repeated(
     profile: Profile, max_support: int | None, distribution: Distribution, evidence: dict[str, Any]
 ) -> None:
     check_keys(evidence, ["family"])
-    _require(
+    require(
         closed_forms.has_one_repeated_symbol(profile, max_support),
         "the claim is not for r,1^u with r >= 3 and u >= 2 among all distributions",
     )
     share = fmpq(profile.counts[0], profile.n)
-    _require(
+    require(
         distribution.atom_count == 1
         and distribution.has_continuous_mass
         # This shape has just one stationary point.
@@ -74,9 +74,8 @@ def _one_repeated(
     )
 
 
-def _require(holds: bool, otherwise: str) -> None:
-    if not holds:
-        raise FalseCertificateError(otherwise)
-
-
-_RULES: dict[str, Rule] = {NEARLY_EQUAL: _nearly_equal, ONE_REPEATED: _one_repeated}
+_RULES: dict[str, Rule] = {
+    NEARLY_EQUAL: _nearly_equal,
+    ONE_REPEATED: _one_repeated,
+    FEW_ATOMS: few_atoms.check,
+}
