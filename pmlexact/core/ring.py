@@ -90,12 +90,14 @@ class Ring:
                 powers.append(powers[index] * step if ways[-1] else 0)
         return list(map(mul, powers, ways))
 
-    def dust(self, mass: Any) -> Element:
+    def continuous(self, mass: Any) -> Element:
         """Continuous mass: q^j / j! for j singletons."""
         element = self.one()
         for copies in range(1, self.singletons + 1):
             element[copies] = element[copies - 1] * mass * fmpq(1, copies)
         return element
+
+    dust = continuous
 
     def times_level(self, element: Element, probability: Any, count: int = 1) -> Element:
         """Multiply by `count` equal atoms, (1 + N)^count, in at most one pass for each symbol."""
@@ -128,10 +130,10 @@ class Ring:
                 for index in indices:
                     target[index + stride] = target[index + stride] + source[index] * step
 
-    def times_dust(self, element: Element, mass: Any) -> Element:
+    def times_continuous(self, element: Element, mass: Any) -> Element:
         """Multiply by continuous mass."""
         width = self.singletons + 1
-        series = self.dust(mass)[:width]
+        series = self.continuous(mass)[:width]
         return [
             sum(map(mul, series, reversed(element[index - index % width : index + 1])))
             for index in range(self.size)
@@ -149,7 +151,7 @@ class Ring:
         element = self.level(*ordered[0]) if ordered else self.one()
         for probability, count in reported(ordered[1:], "levels", progress):
             element = self.times_level(element, probability, count)
-        return element if continuous_mass is None else self.times_dust(element, continuous_mass)
+        return element if continuous_mass is None else self.times_continuous(element, continuous_mass)
 
     def coefficient(
         self, levels: Levels, continuous_mass: Any = None, progress: Progress | None = None
@@ -161,7 +163,7 @@ class Ring:
             return self.top(self.product(ordered, continuous_mass, progress), last)
         if continuous_mass is None:
             return self.product(ordered)[-1]
-        return self.top(self.product(ordered), self.dust(continuous_mass))
+        return self.top(self.product(ordered), self.continuous(continuous_mass))
 
     def cost(self, counts: Iterable[int], continuous: bool) -> int:
         """About how many multiplications `coefficient` takes for levels with these counts."""

@@ -8,7 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pmlexact import Distribution, LimitError, Profile, probability_enclosure
-from pmlexact.likelihood.many_atoms import bounds, log_probability_bounds, lottery, lower
+from pmlexact.likelihood.many_atoms import (
+    Atoms,
+    bounds,
+    log_probability_bounds,
+    lottery,
+    lower,
+    narrowing_bounds,
+)
 from pmlexact.numbers import working_precision
 from tests import oracle
 
@@ -24,14 +31,19 @@ def from_levels(levels, continuous):
     return Distribution.from_levels(atoms, Fraction(continuous, total))
 
 
-def assert_holds(profile, distribution):
-    low, high = log_probability_bounds(profile, distribution)
+def by_lottery(profile, distribution):
+    with working_precision(192), np.errstate(all="ignore"):
+        return bounds.by_lottery(profile, Atoms.of(distribution))
+
+
+def assert_holds(profile, distribution, route=by_lottery):
+    low, high = route(profile, distribution)
     ball = probability_enclosure(profile, distribution, 100)
     if ball.is_zero():
         assert low == high == -math.inf
         return 0
     with working_precision(128):
-        assert -math.inf < low <= ball.log().upper() and ball.log().lower() <= high <= 0
+        assert -math.inf < low <= ball.log().upper() and ball.log().lower() <= high
     return high - low
 
 
@@ -58,8 +70,32 @@ def test_they_hold_whatever_the_search_returns(counts, levels, continuous, noise
 @given(COUNTS, st.lists(st.integers(1, 1000), min_size=7, max_size=25, unique=True))
 def test_different_atoms_against_the_oracle(counts, weights):
     exact = oracle.dynamic_programme(counts, weights)
-    low, high = log_probability_bounds(Profile(counts), Distribution.from_weights(weights))
-    assert low <= math.log(exact.numerator) - math.log(exact.denominator) <= high
+    with working_precision(128):
+        exact = (arb(exact.numerator) / exact.denominator).log()
+    for route, width in [(by_lottery, len(counts)), (log_probability_bounds, 1e-9)]:
+        low, high = route(Profile(counts), Distribution.from_weights(weights))
+        assert low <= exact.upper() and exact.lower() <= high < low + width
+
+
+@given(COUNTS, LEVELS, st.sampled_from([0, 0, 1, 30, 10**12]))
+def test_the_routes_together_hold(counts, levels, continuous):
+    assert_holds(Profile(counts), from_levels(levels, continuous), log_probability_bounds)
+
+
+@pytest.mark.parametrize(("text", "size"), [("4,3,2,2,1^9", 30_000), ("9,5,4^3,3^6,2^12,1^25", 80)])
+def test_multiplying_out_is_tight(text, size):
+    law = Distribution.from_levels([(Fraction(1, 2 * size), size), ("1/8", 2)], "1/4")
+    assert assert_holds(Profile.parse(text), law, log_probability_bounds) < 1e-9
+
+
+def test_doubles_that_do_not_sum_to_one_or_are_too_small_to_know():
+    profile = Profile([700, 2, 1])
+    exact = log_probability_bounds(profile, ["1/2", "1/4", "1/4"])
+    atoms = Atoms(np.array([5e-324, 0.5, 1.0, 0.0]), np.array([1.0, 2.0, 1.0, 3.0]))
+    *_, (low, high) = narrowing_bounds(profile, atoms)
+    assert (low, high) == pytest.approx([end + 703 * math.log(2) for end in exact], abs=1)
+    *_, (low, high) = narrowing_bounds(profile, Atoms(np.array([0.5, 5e-324]), [2, 1]))
+    assert low == -math.inf < high < -1000
 
 
 @given(st.floats(lottery.NEGLIGIBLE_EXPONENT, 0))
@@ -72,7 +108,7 @@ def test_the_exponential_is_within_its_stated_error(exponent):
 def test_the_lower_bound_is_exact_for_a_uniform_law():
     profile, law = Profile.parse("4^3,3^20,2^70,1^150"), Distribution.uniform(500)
     exact = float(probability_enclosure(profile, law).log())
-    assert exact - 1e-6 < log_probability_bounds(profile, law).lower <= exact
+    assert exact - 1e-6 < by_lottery(profile, law).lower <= exact
 
 
 def test_counts_far_apart_are_settled():

@@ -3,6 +3,11 @@
 docs/many-atoms.md proves them, and its sections follow these modules.
 """
 
-from pmlexact.likelihood.many_atoms.bounds import LogBounds, log_probability_bounds
+from pmlexact.likelihood.many_atoms.atoms import Atoms
+from pmlexact.likelihood.many_atoms.bounds import (
+    LogBounds,
+    log_probability_bounds,
+    narrowing_bounds,
+)
 
-__all__ = ["LogBounds", "log_probability_bounds"]
+__all__ = ["Atoms", "LogBounds", "log_probability_bounds", "narrowing_bounds"]

@@ -1,6 +1,7 @@
-"""From a profile and a distribution to the two bounds."""
+"""From a profile and atoms to bounds, by the cheapest route first."""
 
 import math
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,19 +9,23 @@ from flint import arb
 
 from pmlexact.core.distribution import Distribution, as_distribution
 from pmlexact.core.profile import Profile, as_profile
+from pmlexact.likelihood.many_atoms.atoms import Atoms
 from pmlexact.likelihood.many_atoms.lottery import lottery
 from pmlexact.likelihood.many_atoms.lower import log_lower_bound
+from pmlexact.likelihood.many_atoms.product import multiplied_out, product_steps
 from pmlexact.likelihood.many_atoms.scaling import balancing_tilts
 from pmlexact.likelihood.many_atoms.table import Table
 from pmlexact.likelihood.many_atoms.upper import log_upper_bound
-from pmlexact.numbers import enclose, working_precision
+from pmlexact.numbers import enclose, sign, working_precision
 from pmlexact.support.limits import check_limit
 
 MAX_ATOMS = 10**30
 MAX_DISTINCT_COUNTS = 1000
 MAX_TABLE_ENTRIES = 2 * 10**7
+SETTLED = 1e-6  # bounds this close are not narrowed further
 _BITS = 192  # log(MAX_ATOMS!) has 106 bits before the point
-_ATOM_BITS = 64
+# The lottery's time, in steps of the product.
+_LOTTERY_STEPS, _LOTTERY_STEPS_PER_LEVEL = 10**6, 4000
 
 
 class LogBounds(NamedTuple):
@@ -30,56 +35,103 @@ class LogBounds(NamedTuple):
     upper: float
 
 
+_ZERO = LogBounds(-math.inf, -math.inf)
+_UNKNOWN = LogBounds(-math.inf, math.inf)
+
+
 def log_probability_bounds(profile: Profile, distribution: Distribution) -> LogBounds:
-    """Rigorous bounds on the log of the profile's probability, quick for any number of levels.
+    """Rigorous bounds on the log of the profile's probability, for any number of levels.
 
     >>> bounds = log_probability_bounds(Profile([2, 1, 1]), Distribution.uniform(5))
     >>> bounds.lower <= math.log(72 / 125) <= bounds.upper
     True
     """
-    profile, distribution = as_profile(profile), as_distribution(distribution)
-    fingerprint = profile.fingerprint
-    from_continuous = fingerprint.get(1, 0) if distribution.has_continuous_mass else 0
-    spare_atoms = distribution.atom_count + from_continuous - profile.symbols
-    if spare_atoms < 0:
-        return LogBounds(-math.inf, -math.inf)
-    _check_size(len(fingerprint), distribution)
-    with working_precision(_BITS), np.errstate(all="ignore"):
-        table = _table(fingerprint, distribution, from_continuous > 0)
-        lower = upper = _log_arrangements(profile)
-        if from_continuous and not spare_atoms:
-            factor, table = table.without_continuous_mass(from_continuous)
-            lower = upper = lower + factor
-        if table.atoms:
-            picks = lottery(table, balancing_tilts(table))
-            lower, upper = lower + log_lower_bound(picks), upper + log_upper_bound(picks)
-        return LogBounds(
-            math.nextafter(float(lower.lower()), -math.inf),
-            min(math.nextafter(float(upper.upper()), math.inf), 0.0),
-        )
-
-
-def _check_size(distinct_counts: int, distribution: Distribution) -> None:
-    check_limit(
-        "the number of atoms",
-        distribution.atom_count,
-        MAX_ATOMS,
-        "Give the smallest as continuous mass",
+    *_, (lower, upper) = narrowing_bounds(
+        as_profile(profile), Atoms.of(as_distribution(distribution))
     )
-    check_limit("the number of distinct counts", distinct_counts, MAX_DISTINCT_COUNTS)
+    return LogBounds(lower, min(upper, 0.0))
+
+
+def narrowing_bounds(profile: Profile, atoms: Atoms) -> Iterator[LogBounds]:
+    """One or more bounds, each costlier than the last and inside it. Stop when one suffices.
+
+    For atoms that sum to s, the probability is s^n times that of the rescaled ones.
+    """
+    check_limit("the number of atoms", atoms.size, MAX_ATOMS, "Give the least as continuous mass")
+    known = _UNKNOWN
+    for route in _routes(profile, atoms):
+        with working_precision(_BITS), np.errstate(all="ignore"):
+            lower, upper = route(profile, atoms)
+        known = LogBounds(max(lower, known.lower), min(upper, known.upper))
+        yield known
+        if known == _ZERO or known.upper - known.lower < SETTLED:
+            return
+
+
+def _routes(profile: Profile, atoms: Atoms) -> list[Callable[[Profile, Atoms], LogBounds]]:
+    steps = product_steps(profile, atoms)
+    if steps is None or _spare_atoms(profile, atoms) < 0:
+        return [by_lottery]
+    if steps < _LOTTERY_STEPS + _LOTTERY_STEPS_PER_LEVEL * len(atoms.values):
+        return [by_product, by_lottery]
+    return [by_lottery, by_product]
+
+
+def by_product(profile: Profile, atoms: Atoms) -> LogBounds:
+    ball = multiplied_out(profile, atoms)
+    return _outwards(ball.log(), ball.log()) if ball > 0 and ball.is_finite() else _UNKNOWN
+
+
+def by_lottery(profile: Profile, atoms: Atoms) -> LogBounds:
+    if extremes := atoms.extremes():
+        least, most = (by_lottery(profile, each) for each in extremes)
+        return LogBounds(least.lower, most.upper)
+    spare_atoms = _spare_atoms(profile, atoms)
+    if spare_atoms < 0:
+        return _ZERO
+    table = _table(profile, atoms)
+    lower = upper = _log_arrangements(profile)
+    if table.continuous_mass is not None and not spare_atoms:
+        factor, table = table.without_continuous_mass(table.fingerprint[1])
+        lower = upper = lower + factor
+    if table.atoms:
+        picks = lottery(table, balancing_tilts(table))
+        lower, upper = lower + log_lower_bound(picks), upper + log_upper_bound(picks)
+    return _outwards(lower, upper)
+
+
+def _outwards(lower: arb, upper: arb) -> LogBounds:
+    if not (lower.is_finite() and upper.is_finite()):
+        return _UNKNOWN
+    return LogBounds(
+        math.nextafter(float(lower.lower()), -math.inf),
+        math.nextafter(float(upper.upper()), math.inf),
+    )
+
+
+def _continuous_singletons(profile: Profile, atoms: Atoms) -> int:
+    """How many symbols the continuous mass could give."""
+    return profile.fingerprint.get(1, 0) if sign(atoms.continuous_mass) > 0 else 0
+
+
+def _spare_atoms(profile: Profile, atoms: Atoms) -> int:
+    """The atoms beyond those that the profile needs."""
+    return atoms.size + _continuous_singletons(profile, atoms) - profile.symbols
+
+
+def _table(profile: Profile, atoms: Atoms) -> Table:
+    fingerprint = profile.fingerprint
+    check_limit("the number of distinct counts", len(fingerprint), MAX_DISTINCT_COUNTS)
     check_limit(
         "the number of different atoms times the number of distinct counts",
-        len(distribution.levels) * (distinct_counts + 1),
+        len(atoms.values) * len(fingerprint),
         MAX_TABLE_ENTRIES,
         "Round the atoms to fewer digits, so that more are equal",
     )
-
-
-def _table(fingerprint: dict[int, int], distribution: Distribution, continuous: bool) -> Table:
-    logs = [float(enclose(level.probability, _ATOM_BITS).log()) for level in distribution.levels]
-    counts = [level.count for level in distribution.levels]
-    mass = enclose(distribution.continuous_mass, _BITS) if continuous else None
-    return Table(fingerprint, np.array(logs), counts, mass)
+    logs, counts = atoms.logs(), atoms.whole_counts
+    order = [at for at in np.argsort(-logs).tolist() if counts[at]]
+    mass = enclose(atoms.continuous_mass, _BITS) if _continuous_singletons(profile, atoms) else None
+    return Table(fingerprint, logs[order], [counts[at] for at in order], mass)
 
 
 def _log_arrangements(profile: Profile) -> arb:

@@ -75,7 +75,7 @@ def _weight_error(table: Table, tilts: np.ndarray, likely_seen: int) -> arb:
         for (count, quota), tilt in zip(table.quotas.items(), tilts.tolist(), strict=True)
     )
     inexact_weights = sum(table.fingerprint.values()) + likely_seen
-    return in_exponents * (4 * ROUNDING) + arb(inexact_weights) * EXP_ERROR + NEGLIGIBLE
+    return in_exponents * (8 * ROUNDING) + arb(inexact_weights) * EXP_ERROR + NEGLIGIBLE
 
 
 def exp(exponents: np.ndarray) -> np.ndarray:
