@@ -24,30 +24,34 @@ def occupancy_cost(parts: Sequence[int], counts: Sequence[int]) -> int:
 
 
 def pattern_weight(
-    parts: Sequence[int], counts: Sequence[int], values: Sequence[Any], dust: Any
+    parts: Sequence[int], counts: Sequence[int], values: Sequence[Any], continuous: Any
 ) -> Any:
-    """The pattern probability, as a homogeneous polynomial in the values and the dust."""
+    """The pattern probability, which is homogeneous in the values and the continuous mass."""
     singletons = parts.count(1)
     total = 0
     for placed, layer in enumerate(_layers(parts, counts, values)):
         if (left := len(parts) - placed) <= singletons:
-            total += sum(layer.values()) * _to_dust(singletons, left, dust)
+            total += sum(layer.values()) * _to_continuous(singletons, left, continuous)
     return total
 
 
 def pattern_gradient(
-    parts: Sequence[int], counts: Sequence[int], values: Sequence[Any], dust: Any
+    parts: Sequence[int], counts: Sequence[int], values: Sequence[Any], continuous: Any
 ) -> tuple[Any, list[Any]]:
-    """`pattern_weight`, and its derivatives in each value and then in the dust."""
+    """`pattern_weight`, and its derivatives in each value and then in the continuous mass."""
     singletons = parts.count(1)
     gradient: list[Any] = [0] * (len(counts) + 1)
     after: dict[Taken, Any] = {}  # the weight of all ways to finish from the next layer
     for placed, layer in reversed(list(enumerate(_layers(parts, counts, values)))):
         left = len(parts) - placed
-        finish = dict.fromkeys(layer, _to_dust(singletons, left, dust) if left <= singletons else 0)
+        finish = dict.fromkeys(
+            layer, _to_continuous(singletons, left, continuous) if left <= singletons else 0
+        )
         if 0 < left <= singletons:
             gradient[-1] += (
-                sum(layer.values()) * singletons * _to_dust(singletons - 1, left - 1, dust)
+                sum(layer.values())
+                * singletons
+                * _to_continuous(singletons - 1, left - 1, continuous)
             )
         for level, value in enumerate(values if left else ()):
             part = parts[placed]
@@ -82,8 +86,10 @@ def _steps(layer: dict[Taken, Any], level: int, count: int) -> Iterator[tuple[Ta
             yield taken, free, (*taken[:level], taken[level] + 1, *taken[level + 1 :])
 
 
-def _to_dust(singletons: int, chosen: int, dust: Any) -> Any:
-    if chosen == 0 or (isinstance(dust, int) and dust == 0):
+def _to_continuous(singletons: int, chosen: int, continuous: Any) -> Any:
+    if chosen == 0 or (isinstance(continuous, int) and continuous == 0):
         return int(chosen == 0)
-    binomial = arb.bin_uiui if isinstance(dust, arb) else fmpz.bin_uiui  # exact ones grow long
-    return dust**chosen * binomial(singletons, chosen)
+    binomial = (
+        arb.bin_uiui if isinstance(continuous, arb) else fmpz.bin_uiui
+    )  # exact ones grow long
+    return continuous**chosen * binomial(singletons, chosen)

@@ -12,7 +12,15 @@ from flint import acb, arb, fmpq, fmpz, fmpz_poly
 from pmlexact.core.distribution import Distribution, as_distribution
 from pmlexact.core.profile import Profile, as_profile
 from pmlexact.likelihood import routes
-from pmlexact.likelihood.routes import Route, product_nanoseconds
+from pmlexact.likelihood.enclosure import (
+    DEFAULT_BITS,
+    FEWER_LEVELS,
+    MAX_SECONDS,
+    Encloser,
+    probability_enclosure,
+)
+from pmlexact.likelihood.routes import block_values, pattern_count_ball, product_nanoseconds
+from pmlexact.likelihood.tiny import tiny_probability
 from pmlexact.numbers import (
     Algebraic,
     Computed,
@@ -24,26 +32,36 @@ from pmlexact.numbers import (
     in_one_field,
     minimal_polynomial_of_image,
     over_one_denominator,
-    roots,
-    rough,
     scaled,
     shown,
     to_exact,
     to_sympy,
     whole_number,
-    working_precision,
 )
-from pmlexact.support.errors import InputError, LimitError
-from pmlexact.support.limits import about
+from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit, past_limit
 from pmlexact.support.progress import Progress
 
-MAX_SECONDS = 120
-MAX_BITS = 10**7
+__all__ = [
+    "exact_probability",
+    "pattern_probability",
+    "per_pattern",
+    "probability_enclosure",
+    "probability_value",
+    "profile_probability",
+    "sequence_probability",
+    "short_bound",
+]
+
 MAX_EXACT_DIGITS = 2 * 10**6
-_SMALL_DEGREE = 6
+_SMALL_DEGREE = 6  # of a field in which a minimal polynomial is quickly found in the usual way
 _AFFORDABLE_SECONDS = 5
 _AFFORDABLE_DIGITS = 10**5
-_ADVICE = "Use a distribution with fewer different probabilities, or a smaller sample"
+_ROUGH_BITS = 10
+# Python's overhead on one step with polynomials, and with elements of a number field.
+_POLYNOMIAL_NANOSECONDS, _FIELD_NANOSECONDS = 2000, 20_000
+# The bits and the nanoseconds of a typical step with the complex balls of a minimal polynomial.
+_IMAGE_SIZES = 10**4, 10**5
 
 
 class _Plan(NamedTuple):
@@ -74,12 +92,14 @@ def pattern_probability(profile: Profile, distribution: Distribution) -> Any:
 def per_pattern(profile: Profile, value: Real) -> Real:
     """The share of a profile's probability that each of its patterns has."""
     if isinstance(value, Computed):
-        return Computed(lambda bits: value.enclosure(bits) / _patterns(profile))
+        return Computed(lambda bits: value.enclosure(bits) / pattern_count_ball(profile))
     share = Rational(1, profile.pattern_count)
     return scaled(value, share) if isinstance(value, Algebraic) else value * share
 
 
 def _exact_if_possible(profile: Profile, distribution: Distribution) -> Real:
+    if (tiny := tiny_probability(profile, distribution)) is not None:
+        return tiny
     compute = exact_probability if distribution.is_exact else probability_value
     return compute(profile, distribution)
 
@@ -105,12 +125,9 @@ def sequence_probability(
     pairs: list[tuple[Any, int]] = list(zip(values, tally.values(), strict=True))
     if not all(isinstance(p, fmpq) for p in values):
         return to_sympy(prod(p**times for p, times in pairs))
-    digits = sum(p.q.bit_length() * times for p, times in pairs) * 3 // 10
-    if digits > MAX_EXACT_DIGITS:
-        raise LimitError(
-            f"the exact probability would have up to {about(digits)} digits, past the limit of "
-            f"{about(MAX_EXACT_DIGITS)}. Use a shorter sequence, or add logarithms"
-        )
+    digits = _digits(sum(p.q.bit_length() * times for p, times in pairs))
+    advice = "Use a shorter sequence, or add logarithms"
+    check_limit("the number of digits in this probability", digits, MAX_EXACT_DIGITS, advice)
     return to_sympy(_balanced(mul, [fmpq(1), *(fmpq(p) ** times for p, times in pairs)]))
 
 
@@ -134,16 +151,19 @@ def exact_probability(
     profile: Profile, distribution: Distribution, progress: Progress | None = None
 ) -> Exact:
     """The probability of the profile, as a rational or algebraic number."""
+    if (tiny := tiny_probability(profile, distribution)) is not None:
+        return tiny
     if not distribution.is_exact:
         raise InputError("this distribution is known only numerically; ask for an enclosure")
     plan = _exact_plan(profile, distribution)
     if plan.within(MAX_SECONDS, MAX_EXACT_DIGITS):
         return plan.run(progress)
-    enclosable = _ball_route(profile, distribution, 64).seconds <= MAX_SECONDS
-    raise LimitError(
-        f"the exact probability would have about {about(plan.digits)} digits and take about "
-        f"{about(plan.seconds + 1)} s; the limits are {about(MAX_EXACT_DIGITS)} and {MAX_SECONDS}. "
-        + ("Ask for a rigorous enclosure instead" if enclosable else _ADVICE)
+    enclosable = Encloser(profile, distribution).within(_ROUGH_BITS, _AFFORDABLE_SECONDS)
+    advice = FEWER_LEVELS if enclosable is None else "Ask for a rigorous enclosure instead"
+    check_limit("the number of digits in this probability", plan.digits, MAX_EXACT_DIGITS, advice)
+    seconds = plan.seconds.ceil()
+    raise past_limit(
+        "the time for the exact probability, in seconds,", seconds, MAX_SECONDS, advice
     )
 
 
@@ -153,7 +173,7 @@ def probability_value(
     """The probability of the profile: exact where that is cheap, and otherwise computed."""
     if distribution.is_exact:
         plan = _exact_plan(profile, distribution)
-        enclosing = _ball_route(profile, distribution, 64).seconds if plan.seconds > 1 else 0
+        enclosing = int(Encloser(profile, distribution).summing_seconds(DEFAULT_BITS))
         if plan.within(min(_AFFORDABLE_SECONDS + 2 * enclosing, MAX_SECONDS), _AFFORDABLE_DIGITS):
             return plan.run(progress)
     return _EnclosedProbability(profile, distribution, progress)
@@ -172,35 +192,6 @@ class _EnclosedProbability(Computed):
         return _EnclosedProbability, self._source
 
 
-def probability_enclosure(
-    profile: Profile, distribution: Distribution, bits: int = 64, progress: Progress | None = None
-) -> arb:
-    """A ball around the probability of the profile, with a relative radius of at most 2^-bits."""
-    profile, distribution = as_profile(profile), as_distribution(distribution)
-    bits = whole_number(bits, "the number of bits", 1)
-    if bits > MAX_BITS:
-        raise LimitError(
-            f"{about(bits)} bits is past the limit of {about(MAX_BITS)}; ask for fewer"
-        )
-    if _impossible(profile, distribution):
-        return arb(0)
-
-    def evaluate(precision: int) -> arb:
-        route = _ball_route(profile, distribution, precision)
-        if route.seconds > MAX_SECONDS:
-            raise LimitError(
-                f"enclosing this probability to {about(bits)} bits would take about "
-                f"{about(route.seconds)} s, past the limit of {MAX_SECONDS} s. {_ADVICE}"
-            )
-        if route.weight is routes.by_power_sums:
-            precision += _cancellation(profile)
-        with working_precision(precision):
-            values = [rough(value, precision) for value in _values(profile, distribution)]
-            return _weight(route, profile, distribution, values, progress) * _patterns(profile)
-
-    return roots.accurate(evaluate, bits)
-
-
 def short_bound(bound: fmpq, digits: int) -> fmpq:
     """A positive upper bound on a probability, rounded up to so many digits and capped at 1."""
     if bound >= 1:
@@ -209,76 +200,31 @@ def short_bound(bound: fmpq, digits: int) -> fmpq:
     return Rational((bound / unit).ceil() * unit)
 
 
-def _patterns(profile: Profile) -> arb:
-    """`profile.pattern_count` as a ball: the integer can have millions of digits."""
-    repeats = (
-        arb.fac_ui(j) ** times * arb.fac_ui(times) for j, times in profile.fingerprint.items()
-    )
-    return arb.fac_ui(profile.n) / prod(repeats)
-
-
-def _cancellation(profile: Profile) -> int:
-    """A first guess at the bits that power sums lose. A wrong one only costs a retry."""
-    return 32 + profile.n
-
-
-def _impossible(profile: Profile, distribution: Distribution) -> bool:
-    from_dust = profile.counts.count(1) if distribution.has_continuous_mass else 0
-    return profile.symbols - from_dust > distribution.atom_count
-
-
-def _uses_dust(profile: Profile, distribution: Distribution) -> bool:
-    return profile.counts[-1] == 1 and distribution.has_continuous_mass
-
-
-def _values(profile: Profile, distribution: Distribution) -> list[Any]:
-    """The levels' probabilities, then the continuous mass if it matters."""
-    values = [level.probability for level in distribution.levels]
-    return [*values, distribution.continuous_mass] if _uses_dust(profile, distribution) else values
-
-
-def _weight(
-    route: Route,
-    profile: Profile,
-    distribution: Distribution,
-    values: list[Any],
-    progress: Progress | None = None,
-) -> Any:
-    counts = [level.count for level in distribution.levels]
-    dust = values[-1] if len(values) > len(counts) else None
-    return route.weight(profile, list(zip(values, counts, strict=False)), dust, progress)
-
-
-def _route(profile: Profile, distribution: Distribution, *sizes: int) -> Route:
-    counts = [level.count for level in distribution.levels]
-    return routes.cheapest(profile, counts, _uses_dust(profile, distribution), *sizes)
-
-
-def _ball_route(profile: Profile, distribution: Distribution, bits: int) -> Route:
-    step = 150 + product_nanoseconds(bits, bits)
-    return _route(profile, distribution, bits, step, 4 * (bits + _cancellation(profile)))
-
-
 def _exact_plan(profile: Profile, distribution: Distribution) -> _Plan:
-    if _impossible(profile, distribution):
+    if routes.is_impossible(profile, distribution):
         return _Plan(lambda _: Rational(0), fmpq(0), 1)
     if not distribution.levels:
         return _Plan(lambda _: Rational(1), fmpq(0), 1)
-    values = _values(profile, distribution)
+    values = block_values(profile, distribution)
     field = next((value.field for value in values if isinstance(value, Algebraic)), None)
     if field is not None:
         return _algebraic_plan(profile, distribution, values, field)
     scale = _balanced(fmpz.lcm, list({value.q for value in values}))
     bits = profile.n * scale.bit_length()
+    # A typical step multiplies a half-finished product by the power for one symbol.
     step = product_nanoseconds(bits // 2, bits // profile.symbols)
-    route = _route(profile, distribution, bits, step, bits)
+    route = routes.cheapest(profile, distribution, bits, step, bits)
 
     def run(progress: Progress | None) -> Exact:
         integers = [value.p * (scale // value.q) for value in values]
-        weight = _weight(route, profile, distribution, integers, progress)
+        weight = route.evaluate(profile, distribution, integers, progress)
         return Rational(weight * profile.pattern_count, scale**profile.n)
 
-    return _Plan(run, route.seconds, bits * 3 // 10)
+    return _Plan(run, route.seconds, _digits(bits))
+
+
+def _digits(bits: int) -> int:
+    return bits * 3 // 10
 
 
 def _balanced(operation: Callable[[Any, Any], Any], items: list[Any]) -> Any:
@@ -298,20 +244,20 @@ def _algebraic_plan(
     lazy = field.degree >= n
     length = n * max(w.degree() for w in weights) + 1 if lazy else field.degree
     bits = length * n * (height + (0 if lazy else field.polynomial.height_bits()))
-    overhead = 2000 if lazy else 20_000
+    overhead = _POLYNOMIAL_NANOSECONDS if lazy else _FIELD_NANOSECONDS
     step = overhead + product_nanoseconds(bits // 4, bits // (2 * profile.symbols))
-    route = _route(profile, distribution, bits // 4, step)
+    route = routes.cheapest(profile, distribution, bits // 4, step)
 
     def run(progress: Progress | None) -> Exact:
         scalars = weights if lazy else [field.element(weight) for weight in weights]
-        top = _weight(route, profile, distribution, scalars, progress)
+        top = route.evaluate(profile, distribution, scalars, progress)
         pattern = field.element(top, scale**n) if lazy else top / field.element(scale) ** n
         result = pattern * profile.pattern_count
         if isinstance(result, Algebraic) and (lazy or field.degree > _SMALL_DEGREE):
             return _LargeFieldProbability(result, profile, distribution)
         return to_exact(result)
 
-    return _Plan(run, route.seconds, n * height * 3 // 10)
+    return _Plan(run, route.seconds, _digits(n * height))
 
 
 class _LargeFieldProbability(Algebraic):
@@ -324,9 +270,11 @@ class _LargeFieldProbability(Algebraic):
     @cached_property
     def polynomial(self) -> fmpz_poly:
         profile, distribution = self._source
-        route = _route(profile, distribution, 10**4, 10**5)
+        route = routes.cheapest(profile, distribution, *_IMAGE_SIZES)
 
         def image(values: list[acb]) -> acb:
-            return _weight(route, profile, distribution, values) * profile.pattern_count
+            return route.evaluate(profile, distribution, values) * profile.pattern_count
 
-        return minimal_polynomial_of_image(image, profile.n, _values(*self._source), self.field)
+        return minimal_polynomial_of_image(
+            image, profile.n, block_values(*self._source), self.field
+        )

@@ -174,7 +174,7 @@ def test_an_enclosure_works_where_the_exact_number_is_too_long():
 
 def test_a_book_is_refused_unless_the_distribution_is_simple():
     for compute in (profile_probability, probability_enclosure):
-        with pytest.raises(LimitError, match=r"take about .* fewer different"):
+        with pytest.raises(LimitError, match=r"limit .* fewer different"):
             compute(BOOK, Distribution.empirical(BOOK))
     with pytest.raises(LimitError, match="bits"):
         probability_enclosure([2], [1], bits=10**10)
