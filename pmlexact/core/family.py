@@ -52,7 +52,7 @@ class Family:
         return sum(p * count for p, count in self.levels) + self.continuous_mass
 
     def subs(self, symbol: Any, value: Any = None) -> Any:
-        """Put a value for a symbol, or use a mapping. With no symbol left it is a `Distribution`."""
+        """Put in a value, or a mapping of them. With no symbol left, it gives a `Distribution`."""
         given = symbol if isinstance(symbol, Mapping) else {symbol: value}
         for name in given.keys() - self.free_symbols:
             raise InputError(f"{shown(name)} is not one of the sympy symbols in {shown(self)}")

@@ -1,26 +1,33 @@
 """The profile probability as a polynomial: in the probabilities, or in their power sums."""
 
 import gc
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
-from itertools import groupby, repeat
+from itertools import groupby, islice, repeat
 from typing import Any
 
-from flint import fmpq_mpoly_ctx, fmpz
+from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz
 
 from pmlexact.core.partitions import profile_count
-from pmlexact.core.power_sums import exponential, exponential_cost, subset_totals
+from pmlexact.core.power_sums import add_polynomials, exponential, exponential_cost, subset_totals
 from pmlexact.core.profile import Profile, as_profile
-from pmlexact.numbers import whole_number
-from pmlexact.support.errors import LimitError
-from pmlexact.support.limits import about
+from pmlexact.numbers import shown, whole_number
+from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
+from pmlexact.support.progress import Progress, reported
 
 MAX_TERMS = 2 * 10**6
 MAX_DEGREE = 1000
 MAX_VARIABLES = 200  # sympy recurses once for each
 MAX_CHARACTERS = 3 * 10**8
 MAX_POWER_SUM_WORK = 2 * 10**10
+MAX_SYMPY_ENTRIES = 15 * 10**6  # a `Poly` holds a list for each term and variable
+_FACTOR_CHARACTERS = 7  # as in *p12^34
+_TERMS_IN_A_BATCH = 20_000
+_FEWER_SYMBOLS = "Use fewer symbols, or the form in power sums, which holds for any support"
+_GIVEN_DISTRIBUTION = "Compute the probability of a given distribution instead"
 
 Counts = tuple[int, ...]
 Term = tuple[Counts, int]
@@ -28,18 +35,21 @@ Term = tuple[Counts, int]
 
 def monomial_terms(profile: Profile, support: int) -> Iterator[Term]:
     """Exponents of p1..pk and the coefficient of each term, in descending order."""
-    support = _checked_support(profile, support)
+    variables = _checked_variables(profile, support)
     exponents = _placements(
         profile.counts,
-        support,
+        variables,
         lambda start, place, part: (0,) * (place - start) + (part,),
-        lambda start: (0,) * (support - start),
+        lambda start: (0,) * (variables - start),
     )
     return zip(exponents, repeat(profile.arrangements))
 
 
 def _placements(
-    counts: Counts, support: int, factor: Callable[[int, int, int], Any], end: Callable[[int], Any]
+    counts: Counts,
+    variables: int,
+    factor: Callable[[int, int, int], Any],
+    end: Callable[[int], Any],
 ) -> Iterator[Any]:
     """Each way to give the counts to distinct variables, as a concatenation of pieces.
 
@@ -51,7 +61,7 @@ def _placements(
         if not left:
             yield end(start)
             return
-        for place in range(start, support - len(left) + 1):
+        for place in range(start, variables - len(left) + 1):
             for part, rest in _first_exponents(left, len(left)):
                 endings = remembered if len(rest) <= len(counts) // 2 else ways
                 yield from map(factor(start, place, part).__add__, endings(rest, place + 1))
@@ -70,8 +80,10 @@ def _first_exponents(counts: Counts, variables: int) -> Iterator[tuple[int, Coun
         yield 0, counts
 
 
-def profile_polynomial(profile: Profile, support: int) -> Any:
-    """The probability of the profile on `support` symbols, as a sympy `Poly` in p1, p2, ...
+def profile_polynomial(profile: Profile, support: int | Iterable[Any]) -> Any:
+    """The probability of the profile, as a sympy `Poly` in the atoms.
+
+    `support` is a list of sympy symbols for the atoms, or their number, to name them p1, p2, ...
 
     >>> profile_polynomial(Profile([2, 1]), 2).as_expr()
     3*p1**2*p2 + 3*p1*p2**2
@@ -79,8 +91,8 @@ def profile_polynomial(profile: Profile, support: int) -> Any:
     from sympy import ZZ
 
     profile = as_profile(profile)
-    support = _checked_support(profile, support)
-    coefficient, zeros = ZZ(profile.arrangements), _zeros(support)
+    symbols = _atom_symbols(profile, support)
+    coefficient, zeros = ZZ(profile.arrangements), _zeros(len(symbols))
 
     # By symmetry, sympy's nested lists hold few different sublists: build each once.
     @cache
@@ -90,8 +102,28 @@ def profile_polynomial(profile: Profile, support: int) -> Any:
         choices = _first_exponents(counts, variables)
         return _dense({e: nested(rest, variables - 1) for e, rest in choices}, zeros[variables - 1])
 
-    names = [f"p{i + 1}" for i in range(support)]
-    return _poly(nested(profile.counts, support) or zeros[support], names)
+    return _poly(nested(profile.counts, len(symbols)) or zeros[len(symbols)], symbols)
+
+
+def _atom_symbols(profile: Profile, support: Any) -> list[Any]:
+    from sympy import Indexed, Symbol
+
+    if isinstance(support, Symbol | Indexed):
+        raise InputError(
+            f"give a list with a symbol for each atom, such as [{shown(support)}]; for a formula "
+            "in the number of atoms, use profile_probability"
+        )
+    if isinstance(support, str) or not isinstance(support, Iterable):
+        return [Symbol(f"p{i + 1}") for i in range(_checked_variables(profile, support))]
+    symbols = list(support)
+    are_symbols = all(isinstance(each, Symbol | Indexed) for each in symbols)
+    if not are_symbols or len(set(symbols)) < len(symbols):
+        raise InputError(
+            f"the atoms must be different sympy symbols, not {shown(symbols)}; for formulas such "
+            "as 1 - t, use profile_probability"
+        )
+    _checked_variables(profile, len(symbols))
+    return symbols
 
 
 @contextmanager
@@ -106,20 +138,46 @@ def _no_garbage_collection() -> Iterator[None]:
             gc.enable()
 
 
+def _power_sum_pieces(
+    profile: Profile, name: str = "s{}", progress: Progress | None = None
+) -> tuple[list[int], Iterator[fmpq_mpoly]]:
+    """The orders of the power sums, and the terms with each power of the first, descending.
+
+    The sum s_a of the least part a arises from no merged parts, so its terms are s_a^k / k! times
+    those of the profile with k fewer such parts. Leaving it out saves most of the time and memory.
+    """
+    orders = _checked_orders(profile)
+    ring = fmpq_mpoly_ctx.get([name.format(order) for order in orders])
+    least, first = orders[0], ring.gen(0)
+    sums = dict(zip(orders, ring.gens(), strict=True)) | {least: ring.constant(0)}
+    copies = profile.fingerprint[least]
+    without_first = exponential(
+        profile.fingerprint.items(),
+        lambda total, _: sums[total],
+        ring.constant(1),
+        progress=progress,
+        add_up=add_polynomials,
+        varying=least,
+    )[-copies - 1 :]
+    pieces = (
+        without_first[copies - k] * (first**k * profile.arrangements / fmpz.fac_ui(k))
+        for k in reported(range(copies, -1, -1), "writing the terms", progress)
+    )
+    return orders, filter(None, pieces)
+
+
 def power_sum_terms(profile: Profile) -> tuple[list[int], list[Term]]:
     """The orders j of the power sums s_j that occur, and the terms in descending order."""
-    _check_power_sum_size(profile)
-    fingerprint = profile.fingerprint.items()
-    orders = subset_totals(fingerprint)
-    if len(orders) > MAX_VARIABLES:
-        raise LimitError(
-            f"the polynomial has {len(orders)} different power sums, past the limit of "
-            f"{MAX_VARIABLES}; compute the probability of a given distribution instead"
-        )
-    variables = dict(zip(orders, fmpq_mpoly_ctx.get(("s", len(orders))).gens(), strict=True))
-    monomial = exponential(fingerprint, lambda total, _: variables[total], 1)[-1]
-    polynomial = monomial * profile.arrangements
-    return orders, [(tuple(map(int, powers)), int(c)) for powers, c in polynomial.terms()]
+    orders, lazy_pieces = _power_sum_pieces(profile)
+    pieces = list(lazy_pieces)
+    check_limit(
+        "the number of terms times the number of power sums",
+        sum(map(len, pieces)) * len(orders),
+        MAX_SYMPY_ENTRIES,
+        "polynomial_text and the command poly can still write it",
+    )
+    terms = (term for piece in pieces for term in piece.terms())
+    return orders, [(tuple(map(int, powers)), int(c)) for powers, c in terms]
 
 
 @_no_garbage_collection()
@@ -131,7 +189,7 @@ def power_sum_polynomial(profile: Profile) -> Any:
     >>> power_sum_polynomial(Profile([2, 1])).as_expr()
     3*s1*s2 - 3*s3
     """
-    from sympy import ZZ
+    from sympy import ZZ, Symbol
 
     orders, terms = power_sum_terms(as_profile(profile))
     zeros = _zeros(len(orders))
@@ -147,7 +205,7 @@ def power_sum_polynomial(profile: Profile) -> Any:
         inner = {exponent: nested(list(part), place + 1) for exponent, part in by_exponent}
         return _dense(inner, zeros[len(orders) - place - 1])
 
-    return _poly(nested(terms, 0), [f"s{order}" for order in orders])
+    return _poly(nested(terms, 0), [Symbol(f"s{order}") for order in orders])
 
 
 def _zeros(variables: int) -> list[Any]:
@@ -164,77 +222,93 @@ def _dense(coefficients: dict[int, Any], zero: Any) -> list[Any]:
     return [coefficients.get(e, zero) for e in range(max(coefficients, default=-1), -1, -1)]
 
 
-def _poly(rows: list[Any], names: list[str]) -> Any:
-    from sympy import ZZ, Poly, Symbol
+def _poly(rows: list[Any], symbols: list[Any]) -> Any:
+    from sympy import ZZ, Poly
     from sympy.polys.polyclasses import DMP
 
-    return Poly.new(DMP.new(rows, ZZ, len(names) - 1), *map(Symbol, names))
+    return Poly.new(DMP.new(rows, ZZ, len(symbols) - 1), *symbols)
 
 
-def polynomial_text(profile: Profile, support: int | None = None, latex: bool = False) -> str:
+def polynomial_text(
+    profile: Profile,
+    support: int | None = None,
+    latex: bool = False,
+    progress: Progress | None = None,
+) -> str:
     """The polynomial on `support` symbols, or in power sums if that is None, as text or LaTeX.
 
     >>> polynomial_text(Profile([2, 1]), 2)
     '3*p1^2*p2 + 3*p1*p2^2'
     """
     profile = as_profile(profile)
-    times, variable, raised = (" ", "{}_{{{}}}", "^{{{}}}") if latex else ("*", "{}{}", "^{}")
+    index = "_{{{}}}" if latex else "{}"
+    if support is None:
+        pieces: Iterable[str] = map(str, _power_sum_pieces(profile, "s" + index, progress)[1])
+    else:
+        pieces = _monomial_text(profile, _checked_variables(profile, support), index, progress)
+    text: list[str] = []
+    for piece in map(_in_latex, pieces) if latex else pieces:
+        if text:
+            text.append(" - " if piece.startswith("-") else " + ")
+        text.append(piece.removeprefix("-") if text else piece)
+    return "".join(text) or "0"
+
+
+def _in_latex(text: str) -> str:
+    for exponent in set(re.findall(r"\^\d+", text)):  # few, so quicker than one call for each match
+        text = re.sub(re.escape(exponent) + r"\b", f"^{{{exponent[1:]}}}", text)
+    return text.replace("*", " ")
+
+
+def _monomial_text(
+    profile: Profile, variables: int, index: str, progress: Progress | None
+) -> Iterator[str]:
+    """Sums of consecutive terms."""
+    coefficient = "" if profile.arrangements == 1 else f"{fmpz(profile.arrangements)}*"
 
     @cache
-    def factor(letter: str, index: int, exponent: int) -> str:
-        name = times + variable.format(letter, index)
-        return name + raised.format(exponent) if exponent > 1 else name * exponent
+    def factor(start: int, place: int, part: int) -> str:
+        return ("*p" if start else "p") + index.format(place + 1) + f"^{part}" * (part > 1)
 
-    def lead(coefficient: int) -> str:
-        return f" {'-' if coefficient < 0 else '+'} {fmpz(abs(coefficient))}"
-
-    if support is None:
-        orders, terms = power_sum_terms(profile)
-        text = "".join(lead(c) + "".join(map(factor, repeat("s"), orders, e)) for e, c in terms)
-    else:
-        monomials = _placements(
-            profile.counts,
-            _checked_support(profile, support),
-            lambda _, place, part: factor("p", place + 1, part),
-            lambda _: "",
-        )
-        text = lead(profile.arrangements).join(["", *monomials])
-    text = text.replace(f" + 1{times}", " + ").replace(f" - 1{times}", " - ")
-    return text.removeprefix(" + ") or "0"
+    monomials = _placements(profile.counts, variables, factor, lambda _: "")
+    terms = _term_count(profile, variables)
+    for done in range(0, terms, _TERMS_IN_A_BATCH):
+        if progress:
+            progress("writing the terms", done, terms)
+        yield coefficient + f" + {coefficient}".join(islice(monomials, _TERMS_IN_A_BATCH))
 
 
-def _checked_support(profile: Profile, support: int) -> int:
-    support = whole_number(support, "the support", 1)
-    _check_degree(profile)
-    placements = fmpz(support - profile.symbols + 1).rising(profile.symbols)
-    terms = placements // profile.symmetries
-    characters = terms * (profile.arrangements.bit_length() // 3 + 7 * profile.symbols)
-    if terms > MAX_TERMS or support > MAX_VARIABLES or characters > MAX_CHARACTERS:
-        raise LimitError(
-            f"the polynomial has {about(terms)} terms in {about(support)} variables, "
-            f"{about(characters)} characters in all; the limits are {about(MAX_TERMS)}, "
-            f"{MAX_VARIABLES} and {about(MAX_CHARACTERS)}. Use fewer symbols, or the form in "
-            "power sums, which holds for any support"
-        )
-    return support
+def _term_count(profile: Profile, variables: int) -> int:
+    return int(fmpz(variables - profile.symbols + 1).rising(profile.symbols) // profile.symmetries)
 
 
-def _check_power_sum_size(profile: Profile) -> None:
-    _check_degree(profile)
+def _checked_variables(profile: Profile, support: Any) -> int:
+    variables = whole_number(support, "the support", 1)
+    check_limit("the polynomial's degree", profile.n, MAX_DEGREE, _GIVEN_DISTRIBUTION)
+    check_limit("the number of variables", variables, MAX_VARIABLES, _FEWER_SYMBOLS)
+    terms = _term_count(profile, variables)
+    check_limit("the number of terms", terms, MAX_TERMS, _FEWER_SYMBOLS)
+    characters = terms * (_digits(profile) + _FACTOR_CHARACTERS * profile.symbols)
+    check_limit("the estimated number of characters", characters, MAX_CHARACTERS, _FEWER_SYMBOLS)
+    return variables
+
+
+def _checked_orders(profile: Profile) -> list[int]:
+    advice, fingerprint = _GIVEN_DISTRIBUTION, profile.fingerprint.items()
+    check_limit("the polynomial's degree", profile.n, MAX_DEGREE, advice)
     # A term is a way to merge the parts: a partition of n, and of the set of symbols.
     terms = min(profile_count(profile.n, profile.symbols), int(fmpz.bell_number(profile.symbols)))
-    work = terms * exponential_cost(profile.fingerprint.items())
-    if terms > MAX_TERMS or work > MAX_POWER_SUM_WORK:
-        raise LimitError(
-            f"the form in power sums has up to {about(terms)} terms and takes up to {about(work)} "
-            f"steps; the limits are {about(MAX_TERMS)} and {about(MAX_POWER_SUM_WORK)}. "
-            "Compute the probability of a given distribution instead"
-        )
+    check_limit("the most terms that it could have", terms, MAX_TERMS, advice)
+    check_limit(
+        "the estimated number of characters", terms * _digits(profile), MAX_CHARACTERS, advice
+    )
+    work = terms * exponential_cost(fingerprint)
+    check_limit("the estimated number of steps", work, MAX_POWER_SUM_WORK, advice)
+    orders = subset_totals(fingerprint)
+    check_limit("the number of different power sums", len(orders), MAX_VARIABLES, advice)
+    return orders
 
 
-def _check_degree(profile: Profile) -> None:
-    if profile.n > MAX_DEGREE:
-        raise LimitError(
-            f"the polynomial has degree {profile.n:,}, past the limit of {MAX_DEGREE:,}; "
-            "compute the probability of a given distribution instead"
-        )
+def _digits(profile: Profile) -> int:
+    """About the length of a coefficient."""
+    return profile.arrangements.bit_length() // 3

@@ -21,6 +21,10 @@ from pmlexact.support.progress import Progress, reported
 Fingerprint = Sequence[tuple[int, int]]
 
 
+def _add_in_turn(terms: Iterable[Any]) -> Any:
+    return reduce(add, terms)
+
+
 def exponential(
     fingerprint: Iterable[tuple[int, int]],
     block: Callable[[int, int], Any],
@@ -28,14 +32,18 @@ def exponential(
     multiply: Callable[[Any, Any], Any] = mul,
     divide: Callable[[Any, int], Any] = truediv,
     progress: Progress | None = None,
+    add_up: Callable[[Iterable[Any]], Any] = _add_in_turn,
+    varying: int | None = None,
 ) -> list[Any]:
     """Coefficients of the exponential, of which the last is the whole multiset's.
 
     `block(total, k)` is the power sum for k parts that add up to `total`. Variables join one at a
     time: differentiating in the newest gives s m_S = sum_T t (log)_T m_(S-T), where s and t are its
-    copies in S and T. With a single variable the list has an entry for each number of copies.
+    copies in S and T. If the part `varying` is named, or there is only one, the list ends with an
+    entry for each number of copies of that part.
     """
-    order = _commonest_first(fingerprint)
+    order = _commonest_first(fingerprint, varying)
+    wanted = 1 if varying is None else order[0][1] + 1
     coefficients: list[Any] = [one]
     shapes = [(0, 0, 1)]  # of each sub-multiset so far: total, parts, signed orderings
     subsets: list[list[int]] = [[0]]  # the indices of its own sub-multisets
@@ -46,16 +54,15 @@ def exponential(
             for total, k, orderings in shapes[(copies - 1) * size : copies * size]:
                 terms.append(block(total + part, k + 1) * orderings)
                 shapes.append((total + part, k + 1, -orderings * (k + 1) // copies))
-            needed = range(size - 1 if last and copies == most else 0, size)
+            needed = range(size)[-wanted:] if last and copies == most else range(size)
             shifts = range(0, copies * size, size)
             for rest in reported(needed, f"parts of {part} ({copies} of {most})", progress):
                 top = shifts[-1] + rest
-                products = [
+                entry = add_up(
                     multiply(terms[shift + i], coefficients[top - shift - i])
                     for shift in shifts
                     for i in subsets[rest]
-                ]
-                entry = reduce(add, products)
+                )
                 coefficients.append(entry if copies == 1 else divide(entry, copies))
         if not last:
             subsets = [
@@ -66,8 +73,20 @@ def exponential(
     return coefficients
 
 
-def _commonest_first(fingerprint: Iterable[tuple[int, int]]) -> Fingerprint:
-    return sorted(fingerprint, key=lambda row: -row[1])
+def add_polynomials(polynomials: Iterable[Any]) -> Any:
+    """Their sum, adding those of like length first, so that no long one is copied often."""
+    pending: list[Any] = []
+    for polynomial in polynomials:
+        while pending and len(pending[-1]) <= 2 * len(polynomial):
+            polynomial = polynomial + pending.pop()
+        pending.append(polynomial)
+    return _add_in_turn(reversed(pending))
+
+
+def _commonest_first(
+    fingerprint: Iterable[tuple[int, int]], lead: int | None = None
+) -> Fingerprint:
+    return sorted(fingerprint, key=lambda row: (row[0] != lead, -row[1]))
 
 
 def exponential_cost(fingerprint: Iterable[tuple[int, int]]) -> int:

@@ -4,7 +4,14 @@ import pytest
 import sympy
 from hypothesis import given
 
-from pmlexact import LimitError, Profile, power_sum_polynomial, profile_polynomial, profiles
+from pmlexact import (
+    InputError,
+    LimitError,
+    Profile,
+    power_sum_polynomial,
+    profile_polynomial,
+    profiles,
+)
 from pmlexact.core.polynomial import monomial_terms, polynomial_text, power_sum_terms
 from tests import oracle
 from tests.core.strategies import masses
@@ -65,7 +72,7 @@ def test_the_largest_number_of_variables_is_usable():
 @pytest.mark.parametrize(
     ("text", "support", "advice"),
     [
-        ("3,2,1^5", 40, "7.8e8 terms.*power sums"),
+        ("3,2,1^5", 40, "terms is 7.8e8.*power sums"),
         ("1", 10**9, "power sums"),
         ("5000,1", 2, "given distribution"),
         ("9,8,7,6,5,4,3,2^9,1^40", None, "terms.*given distribution"),
@@ -74,3 +81,22 @@ def test_the_largest_number_of_variables_is_usable():
 def test_oversized_polynomials_are_refused(text, support, advice):
     with pytest.raises(LimitError, match=advice):
         polynomial_text(Profile.parse(text), support)
+
+
+def test_the_users_own_symbols():
+    b, a = sympy.symbols("b a", positive=True)
+    polynomial = profile_polynomial([2, 1], [b, a])
+    assert polynomial == sympy.Poly(3 * a**2 * b + 3 * a * b**2, b, a)
+    indexed = [sympy.IndexedBase("p")[i] for i in range(3)]
+    assert profile_polynomial([1], indexed).as_expr() == sum(indexed)
+    for unusable in ([a, a], [a, 1 - a], ["a", "b"], "a b", a, []):
+        with pytest.raises(InputError):
+            profile_polynomial([2, 1], unusable)
+
+
+@pytest.mark.parametrize("support", [None, 40])
+def test_long_text_is_whole_and_reports_progress(support):
+    profile, reports = Profile([3, 2, 1]), []
+    text = polynomial_text(profile, support, progress=lambda *report: reports.append(report))
+    terms = 40 * 39 * 38 if support else len(power_sum_terms(profile)[1])
+    assert len(set(text.replace(" - ", " + ").split(" + "))) == terms and len(reports) > 2

@@ -3,7 +3,7 @@
 import click
 
 from pmlexact.cli import options
-from pmlexact.cli.output import emit_json, profile_heading
+from pmlexact.cli.output import emit_json, profile_heading, progress_bar
 from pmlexact.core.profile import Profile
 from pmlexact.support.errors import InputError
 
@@ -11,7 +11,12 @@ from pmlexact.support.errors import InputError
 @click.command("poly")
 @options.profile_input
 @click.option(
-    "--support", type=options.POSITIVE, metavar="K", help="Write it in the atoms p1, ..., pK."
+    "--support",
+    "--max-support",
+    "support",
+    type=options.POSITIVE,
+    metavar="K",
+    help="Write it in the atoms p1, ..., pK.",
 )
 @click.option(
     "--power-sums",
@@ -28,7 +33,8 @@ def command(
 
     if power_sums and support is not None:
         raise InputError("give --support or --power-sums, not both")
-    polynomial = polynomial_text(profile, support, latex)
+    with progress_bar() as progress:
+        polynomial = polynomial_text(profile, support, latex, progress)
     if as_json:
         emit_json(
             {
