@@ -18,7 +18,7 @@ from pmlexact.likelihood.occupancy import pattern_gradient
 from pmlexact.numbers import Computed, over_one_denominator, rough, sign, working_precision
 from pmlexact.support.errors import InputError
 
-MAX_RADIUS_BITS = 4096
+MAX_RADIUS_BITS = 2**17
 
 
 def slopes(

@@ -90,7 +90,7 @@ def _enclosed(profile: Profile, levels: Levels) -> Distribution | None:
     sizes = [size for _, _, size in parted]
     if len(sizes) == 1:
         return Distribution.uniform(sizes[0])
-    # Where a pair has barely parted, the Hessian is as close to singular as the gap is small, squared.
+    # Where a pair has barely parted, the Hessian's least eigenvalue is about the gap squared.
     closeness = [-int(float(offset.log_base(2))) for _, offset, _ in parted if offset > 0]
     bits = _SPARE_RADIUS_BITS + 2 * max([0, *closeness])
     if bits > MAX_RADIUS_BITS:

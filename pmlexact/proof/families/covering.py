@@ -1,7 +1,7 @@
 """Searching, in floats, for the evidence that `few_atoms.check` needs. Not trusted."""
 
-from collections.abc import Sequence
-from itertools import pairwise, product
+from collections.abc import Callable, Sequence
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -17,11 +17,14 @@ from pmlexact.proof.families.few_atoms import BELOW, INSIDE, MAX_STEPS
 from pmlexact.proof.families.gaps import MAX_HALVINGS, UNIT
 from pmlexact.support.stopping import clock
 
-_CHECKING_SECONDS_PER_STEP = 2e-5
+_CHECKING_SECONDS_PER_STEP = 5e-5
 _ROOM = 1.01  # a box is kept until its ceiling would pass with this multiple of the error term
 _ROUNDING = 1e-14
 _REGION_ROOM = 1.1  # the same for the region's reach
 _NEARLY_CRITICAL = 0.6  # the ratio of E (a - b)^2 to E (a + b) from which a pair may help
+_SMALL_ERROR = 0.02  # on larger boxes the bound on the variances is too weak to help
+_WORTH_THE_VARIANCES = 4  # a box that fails by less is cheaper to halve
+_LEAST_BEND = 1e-7  # as a share of the bend without the variance; it covers their rounding
 _BATCH = 4096
 
 
@@ -81,6 +84,18 @@ class _Landscape:
         """For each box and gap, the rule's bound on minus the second derivative."""
         return self.n * self._shares_beyond(low) * (1 - self._shares_beyond(high))
 
+    def least_variances(self, low: Floats, high: Floats) -> Floats:
+        """For each box and gap, the amount by which the rule may lower its bend."""
+        beyond = self._table @ self._is_beyond.T
+        exponents = self._log_shares + (self.base - (low + high) / 2) @ beyond.T
+        exponents -= exponents.max(axis=1, keepdims=True)
+        weights = np.exp(exponents)
+        centred = beyond - (weights @ beyond / weights.sum(axis=1, keepdims=True))[:, None]
+        swings = np.einsum("bag,bg->ba", np.abs(centred), (high - low) / 2)
+        shares = np.exp(exponents - swings) / np.exp(exponents + swings).sum(axis=1, keepdims=True)
+        first, second = (np.einsum("ba,bag->bg", shares, x) for x in (centred, centred**2))
+        return np.nan_to_num(second - first**2 / shares.sum(axis=1, keepdims=True))
+
     def _shares_beyond(self, points: Floats) -> Floats:
         atoms = np.exp(-points @ self._is_beyond)
         return atoms @ self._is_beyond.T / atoms.sum(axis=-1, keepdims=True)
@@ -139,7 +154,7 @@ def _tree(landscape: _Landscape, region: Floats | None, steps: int, deadline: fl
         steps += len(low)
         if steps > MAX_STEPS or clock() + steps * _CHECKING_SECONDS_PER_STEP > deadline:
             return None
-        errors = landscape.bends(low, high) * (high - low) ** 2 / 8
+        errors = _errors(landscape, low, high, -heights.max(axis=1))
         letters = (ord("0") + errors.argmax(axis=1)).astype(np.uint8)
         letters[heights.max(axis=1) + _ROOM * errors.sum(axis=1) < 0] = ord(BELOW)
         if region is not None:
@@ -155,14 +170,29 @@ def _tree(landscape: _Landscape, region: Floats | None, steps: int, deadline: fl
         is_cut = np.arange(size) == gap[:, None]
         cut_low, cut_high = (np.where(is_cut, (low + high) / 2, end) for end in (low, high))
         points = np.where(is_high[faces[gap]], high[:, None], cut_low[:, None]).reshape(-1, size)
-        batches = pairwise(range(0, len(points) + _BATCH, _BATCH))
-        on_cut = np.concatenate([[], *(landscape.heights(points[a:b]) for a, b in batches)])
+        on_cut = _in_batches(landscape.heights, points)
         lower, upper = heights.copy(), heights.copy()
         np.put_along_axis(lower, opposite[gap], on_cut.reshape(faces[gap].shape), axis=1)
         np.put_along_axis(upper, faces[gap], on_cut.reshape(faces[gap].shape), axis=1)
         low, high = _interleaved(low, cut_low), _interleaved(cut_high, high)
         heights = _interleaved(lower, upper)
     return tree
+
+
+def _errors(landscape: _Landscape, low: Floats, high: Floats, depth: Floats) -> Floats:
+    """Each gap's share of what the ceiling adds to the highest corner, `depth` below the claim."""
+    bends, factors = landscape.bends(low, high), (high - low) ** 2 / 8
+    total = (bends * factors).sum(axis=1)
+    is_flat = (total < _SMALL_ERROR) & (total > _WORTH_THE_VARIANCES * depth)
+    variances = _in_batches(landscape.least_variances, low[is_flat], high[is_flat])
+    bends[is_flat] = np.maximum(bends[is_flat] - variances, _LEAST_BEND * bends[is_flat])
+    return bends * factors
+
+
+def _in_batches(function: Callable[..., Floats], *arrays: Floats) -> Floats:
+    """The function of the arrays, a few rows at a time to save memory."""
+    starts = range(0, len(arrays[0]) + 1, _BATCH)
+    return np.concatenate([function(*(a[at : at + _BATCH] for a in arrays)) for at in starts])
 
 
 def _interleaved(first: Floats, second: Floats) -> Floats:

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import pairwise, permutations, product
 from math import prod
+from operator import mul, truediv
 
-from flint import arb, fmpq
+from flint import arb, arb_mat, fmpq
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.profile import Profile
@@ -81,18 +82,47 @@ class Ceilings:
         self._remembered_sum = cache(self._sum)
         self._masses = cache(self._masses_from_each_atom)
         self._score = cache(self._score_at)
-        self._error_factor = cache(lambda width: arb(fmpq(self._n * width**2, 8 * UNIT**2)))
+        self._error_factor = cache(lambda width: arb(fmpq(width**2, 8 * UNIT**2)))
+        rows = arrangements(profile.counts, atoms)
+        self._beyond = arb_mat([[sum(row[atom:]) for atom in range(1, atoms)] for row in rows])
+        self._ones = arb_mat([[1]] * len(rows))
 
     def is_below(self, low: Corner, high: Corner, value: arb) -> bool:
         """Whether F is proved to be less than `value` throughout the box."""
+        scores = list(map(self._score, product(*zip(low, high, strict=True))))
+        factors = [self._error_factor(end - start) for start, end in zip(low, high, strict=True)]
+
+        def passes(bends: list[arb]) -> bool:
+            level = value - sum(map(mul, bends, factors))
+            return all(score < level for score in scores)
+
         # The share of the mass beyond a gap falls as any gap grows.
         (whole_low, *most), (whole_high, *least) = self._masses(low), self._masses(high)
-        for start, end, above, below in zip(low, high, most, least, strict=True):
-            value = value - self._error_factor(end - start) * above / whole_low * (
-                1 - below / whole_high
-            )
-        corners = product(*zip(low, high, strict=True))
-        return all(score < value for score in map(self._score, corners))
+        bends = [
+            self._n * above / whole_low * (1 - below / whole_high)
+            for above, below in zip(most, least, strict=True)
+        ]
+        if passes(bends):  # the variances only help, and they cost far more
+            return True
+        variances = self._least_variances(low, high)
+        return passes([(b - v).max(arb(0)) for b, v in zip(bends, variances, strict=True)])
+
+    def _least_variances(self, low: Corner, high: Corner) -> list[arb]:
+        """For each gap, a lower bound over the box on the variance of the draws beyond it."""
+        ends = list(zip(low, high, strict=True))
+        minus_middle = arb_mat([[fmpq(-start - end, 2 * UNIT)] for start, end in ends])
+        reach = arb_mat([[fmpq(end - start, 2 * UNIT)] for start, end in ends])
+        weights = [exponent.exp() for exponent in (self._beyond * minus_middle).entries()]
+        mean = arb_mat([weights]) * self._beyond / sum(weights)
+        centred = (self._beyond - self._ones * mean).entries()
+        shape = len(weights), len(ends)
+        swings = [x.exp() for x in (arb_mat(*shape, list(map(abs, centred))) * reach).entries()]
+        least = list(map(truediv, weights, swings))
+        shares = arb_mat([least]) / sum(map(mul, weights, swings))
+        total = (shares * self._ones)[0, 0]
+        firsts = (shares * arb_mat(*shape, centred)).entries()
+        seconds = (shares * arb_mat(*shape, list(map(mul, centred, centred)))).entries()
+        return [second - x * x / total for x, second in zip(firsts, seconds, strict=True)]
 
     def _score_at(self, corner: Corner) -> arb:
         return self._sum(corner, self._counts).log() - self._n * self._masses(corner)[0].log()
