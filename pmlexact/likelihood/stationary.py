@@ -1,8 +1,8 @@
 """Stationary points of the Poissonised likelihood, located rigorously.
 
-For levels and dust of any total mass M, let W be the pattern weight. The Poissonised likelihood
-is a constant times W exp(-n M). W is homogeneous of degree n, so M = 1 wherever all the positive
-blocks have slope zero: a stationary point is a distribution.
+For levels and continuous mass of any total M, let W be the pattern weight. The Poissonised
+likelihood is a constant times W exp(-n M). W is homogeneous of degree n, so M = 1 wherever all the
+positive blocks have slope zero: a stationary point is a distribution.
 """
 
 from collections.abc import Sequence
@@ -18,20 +18,21 @@ from pmlexact.likelihood.occupancy import pattern_gradient
 from pmlexact.numbers import Computed, over_one_denominator, rough, sign, working_precision
 from pmlexact.support.errors import InputError
 
-MAX_RADIUS_BITS = 2**17
+MIN_RADIUS_BITS = 8
+MAX_RADIUS_BITS = 2**17  # the two small atoms of 9996,3,1 are told apart with 123,000
 
 
 def slopes(
-    profile: Profile, levels: Sequence[tuple[Any, int]], dust: Any = 0, scale: Any = 1
+    profile: Profile, levels: Sequence[tuple[Any, int]], continuous_mass: Any = 0, scale: Any = 1
 ) -> list[Any]:
-    """The slope of the likelihood in the mass of each level, and then in the mass of the dust.
+    """The slope of the likelihood in the mass of each level, and then in the continuous mass.
 
     Each is dW/d(mass) - n W, which omits one common positive factor. The last is also the slope
-    towards a new atom, which to first order is dust. The scalars may be exact or balls.
-    If the values and the dust are numerators over `scale`, the slopes come times scale^n.
+    towards a new atom, which to first order is continuous. The scalars may be exact or balls.
+    If they are numerators over `scale`, the slopes come times scale^n.
     """
     values, counts = [value for value, _ in levels], [count for _, count in levels]
-    weight, gradient = pattern_gradient(profile.counts, counts, values, dust)
+    weight, gradient = pattern_gradient(profile.counts, counts, values, continuous_mass)
     return [
         derivative * scale * fmpq(1, count) - weight * profile.n
         for derivative, count in zip(gradient, [*counts, 1], strict=True)
@@ -62,22 +63,24 @@ def slope_signs(profile: Profile, distribution: Distribution) -> list[int]:
 
 
 def is_stationary(profile: Profile, distribution: Distribution) -> bool:
-    """Whether every level of an exact distribution, and its dust if any, has slope exactly 0."""
-    *in_levels, in_dust = slope_signs(profile, distribution)
-    return not any(in_levels) and not (in_dust and distribution.has_continuous_mass)
+    """Whether every level of an exact distribution, and any continuous mass, has slope 0."""
+    *in_levels, in_continuous = slope_signs(profile, distribution)
+    return not any(in_levels) and not (in_continuous and distribution.has_continuous_mass)
 
 
 def newton_step(profile: Profile, counts: Sequence[int], box: Sequence[arb]) -> list[arb]:
     """The interval Newton operator N = mid - J(box)^-1 slopes(mid), at the working precision.
 
-    `box` holds the probability of each level, and then the dust if there is any. N contains every
+    `box` holds the probability of each level, and then any continuous mass. N contains every
     stationary point in the box, and if N lies inside the box there is exactly one. The result is
     NaN unless every matrix in J(box) is proved invertible.
     """
 
     def equations(point: Sequence[Any]) -> list[Any]:
-        dust = point[-1] if len(point) > len(counts) else 0
-        return slopes(profile, list(zip(point, counts, strict=False)), dust)[: len(point)]
+        continuous_mass = point[-1] if len(point) > len(counts) else 0
+        return slopes(profile, list(zip(point, counts, strict=False)), continuous_mass)[
+            : len(point)
+        ]
 
     jacobian = arb_mat(len(box), len(box))
     for column in range(len(box)):
@@ -103,8 +106,10 @@ class StationaryPoint:
         positive = all(count > 0 for count in counts) and all(value > 0 for value in centre)
         if not (counts and positive and len(centre) - len(counts) in (0, 1)):
             raise InputError("a stationary point needs a positive value and count for each level")
-        if not 8 <= radius_bits <= MAX_RADIUS_BITS:
-            raise InputError(f"the radius must have from 8 to {MAX_RADIUS_BITS} bits")
+        if not MIN_RADIUS_BITS <= radius_bits <= MAX_RADIUS_BITS:
+            raise InputError(
+                f"the radius must have from {MIN_RADIUS_BITS} to {MAX_RADIUS_BITS:,} bits"
+            )
         self.profile, self.counts = profile, tuple(counts)
         self.centre, self.radius_bits = tuple(centre), radius_bits
         with working_precision(2 * radius_bits + 64):
@@ -133,8 +138,8 @@ class StationaryPoint:
     def distribution(self) -> Distribution:
         """The point, in numbers that refine on demand."""
         values = [Coordinate(self, index) for index in range(len(self.centre))]
-        dust = values.pop() if len(values) > len(self.counts) else 0
-        return Distribution.from_levels(zip(values, self.counts, strict=True), dust)
+        continuous_mass = values.pop() if len(values) > len(self.counts) else 0
+        return Distribution.from_levels(zip(values, self.counts, strict=True), continuous_mass)
 
     @staticmethod
     def of(distribution: Distribution) -> "StationaryPoint | None":
@@ -142,10 +147,10 @@ class StationaryPoint:
         values = [level.probability for level in distribution.levels]
         if not values or not isinstance(values[0], Coordinate):
             return None
-        point, dust = values[0].point, distribution.continuous_mass
+        point, continuous_mass = values[0].point, distribution.continuous_mass
         found = [
             value.index if isinstance(value, Coordinate) and value.point is point else None
-            for value in (values if dust == 0 else [*values, dust])
+            for value in (values if continuous_mass == 0 else [*values, continuous_mass])
         ]
         counts = tuple(level.count for level in distribution.levels)
         return point if (counts, found) == (point.counts, [*range(len(point.centre))]) else None

@@ -14,16 +14,20 @@ from pmlexact.likelihood.stationary import MAX_RADIUS_BITS, StationaryPoint
 from pmlexact.numbers import working_precision
 from pmlexact.proof.families import gaps
 from pmlexact.support.errors import InputError
+from pmlexact.support.stopping import clock
 
 Floats = NDArray[np.float64]
 Levels = list[tuple[arb, int]]
 
 _MOST_STEPS = 60
 _ROUNDING_PER_DRAW = 1e-13  # a smaller gain in the score is not believed
+_CONVERGED = 1e-9  # a step, in standard deviations
+_LEAST_BEND = 1e-9
+_VANISHING_MEAN_COUNT = 0.01  # no maximiser has so small an atom
 _SPARE_RADIUS_BITS = 64
 
 
-def best_point(profile: Profile, supports: range) -> Distribution | None:
+def best_point(profile: Profile, supports: range, deadline: float) -> Distribution | None:
     """The best stationary point that climbing finds, from a start for each pattern of levels."""
     best, levels = -math.inf, []
     for atoms in supports:
@@ -34,7 +38,7 @@ def best_point(profile: Profile, supports: range) -> Distribution | None:
                 best = score
                 levels = sorted(zip((means / profile.n).tolist(), sizes, strict=True), reverse=True)
     with working_precision(gaps.BITS):
-        return _enclosed(profile, [(arb(p), size) for p, size in levels])
+        return _enclosed(profile, [(arb(p), size) for p, size in levels], deadline)
 
 
 def _level_sizes(atoms: int) -> Iterator[list[int]]:
@@ -65,9 +69,9 @@ def _climb(profile: Profile, table: Floats, sizes: list[int]) -> tuple[float, Fl
         centred = (draws - mean) / spread
         bends, axes = np.linalg.eigh(np.eye(len(sizes)) - centred.T * shares @ centred)
         # Newton's step, turned uphill at a saddle, and at most one standard deviation long.
-        step = axes @ ((mean - masses) / spread @ axes / np.maximum(np.abs(bends), 1e-9))
+        step = axes @ ((mean - masses) / spread @ axes / np.maximum(np.abs(bends), _LEAST_BEND))
         length = np.abs(step).max()
-        if length < 1e-9 or masses.min() < 1e-2:
+        if length < _CONVERGED or masses.min() < _VANISHING_MEAN_COUNT:
             break
         step /= spread * max(length, 1)
         while (trial := evaluate(logs + step))[0] < score - _ROUNDING_PER_DRAW * profile.n:
@@ -76,7 +80,7 @@ def _climb(profile: Profile, table: Floats, sizes: list[int]) -> tuple[float, Fl
     return score, np.exp(logs)
 
 
-def _enclosed(profile: Profile, levels: Levels) -> Distribution | None:
+def _enclosed(profile: Profile, levels: Levels, deadline: float) -> Distribution | None:
     """The stationary point near the levels, after parting any two equal atoms that gain by it."""
     atoms = [p for p, size in levels for _ in range(size)]
     parted: list[tuple[arb, arb, int]] = []  # a level's probability is p (1 + offset)
@@ -96,7 +100,9 @@ def _enclosed(profile: Profile, levels: Levels) -> Distribution | None:
     if bits > MAX_RADIUS_BITS:
         return None
     with working_precision(2 * bits + 64):
-        centre = _newton(profile, [(p * (1 + offset), size) for p, offset, size in parted], bits)
+        centre = _newton(
+            profile, [(p * (1 + offset), size) for p, offset, size in parted], bits, deadline
+        )
     if centre is None:
         return None
     with working_precision(bits + 8):
@@ -116,7 +122,7 @@ def _resistance(profile: Profile, atoms: Sequence[arb], gap: int) -> arb:
     return total
 
 
-def _newton(profile: Profile, levels: Levels, bits: int) -> list[arb] | None:
+def _newton(profile: Profile, levels: Levels, bits: int, deadline: float) -> list[arb] | None:
     """Solve for the levels at which each one's mean count is n times its mass."""
     values, sizes = [p.mid() for p, _ in levels], [size for _, size in levels]
     borders = list(pairwise(accumulate(sizes, initial=0)))
@@ -132,7 +138,7 @@ def _newton(profile: Profile, levels: Levels, bits: int) -> list[arb] | None:
             jacobian[at, at] -= profile.n * size * p
             mean[at, 0] -= profile.n * size * p
         steps = jacobian.mid().solve(mean.mid(), nonstop=True).mid().entries()
-        if not all(abs(step) < 1 for step in steps):
+        if clock() > deadline or not all(abs(step) < 1 for step in steps):
             return None
         values = [(p * (1 - step)).mid() for p, step in zip(values, steps, strict=True)]
         if all(abs(step) < arb(2) ** -(bits + 8) for step in steps):

@@ -1,4 +1,4 @@
-"""Proving that the score is strictly concave on a region (docs/proofs/families.md).
+"""Proving that the score is strictly concave on a region (docs/proofs/few-atoms.md).
 
 The coordinates are the gaps, except that a paired gap is squared and gives half of itself to each
 neighbour. The score is then log sum exp(l) over the profile's arrangements, less n times the same

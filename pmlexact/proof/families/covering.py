@@ -19,11 +19,12 @@ from pmlexact.support.stopping import clock
 
 _CHECKING_SECONDS_PER_STEP = 5e-5
 _ROOM = 1.01  # a box is kept until its ceiling would pass with this multiple of the error term
-_ROUNDING = 1e-14
 _REGION_ROOM = 1.1  # the same for the region's reach
+_ROUNDING = 1e-14  # relative to the terms of a height
+_NEGLIGIBLE_EXPONENT = -50  # exp is slow where it underflows
 _NEARLY_CRITICAL = 0.6  # the ratio of E (a - b)^2 to E (a + b) from which a pair may help
 _SMALL_ERROR = 0.02  # on larger boxes the bound on the variances is too weak to help
-_WORTH_THE_VARIANCES = 4  # a box that fails by less is cheaper to halve
+_WORTH_THE_VARIANCES = 8  # a box that fails by less is cheaper to halve
 _LEAST_BEND = 1e-7  # as a share of the bend without the variance; it covers their rounding
 _BATCH = 4096
 
@@ -76,7 +77,9 @@ class _Landscape:
         moves = (self.base - points) @ self._is_beyond
         exponents = self._log_shares + moves @ self._table.T
         top = exponents.max(axis=1)
-        sample = top + np.log(np.exp(np.maximum(exponents - top[:, None], -50)).sum(axis=1))
+        sample = top + np.log(
+            np.exp(np.maximum(exponents - top[:, None], _NEGLIGIBLE_EXPONENT)).sum(axis=1)
+        )
         mass = self.n * np.log1p(np.expm1(moves) @ self._atoms)
         return self._height + sample - mass + _ROUNDING * (1 + np.abs(mass) + abs(self._height))
 

@@ -1,4 +1,4 @@
-"""The rule for profiles whose maximisers have at most five atoms (docs/proofs/families.md)."""
+"""The rule for profiles whose maximisers have at most five atoms (docs/proofs/few-atoms.md)."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ from pmlexact.support.json_input import check_keys, listed
 from pmlexact.support.limits import check_limit
 
 MAX_ATOMS = 5
-MAX_STEPS = 600_000
+MAX_STEPS = 200_000
 MAX_EXACT_SAMPLE_SIZE = 100  # for an exact claim with several levels, whose slopes grow with n
 BELOW, INSIDE = "b", "r"
 

@@ -40,7 +40,7 @@ def _among_few_atoms(
     from pmlexact.proof.families.covering import cover
 
     with np.errstate(all="ignore"):
-        distribution = best_point(profile, supports)
+        distribution = best_point(profile, supports, deadline)
         if distribution is None:
             return None
         evidence = cover(profile, supports, distribution, deadline)

@@ -1,4 +1,4 @@
-"""The likelihood of a few atoms, in the gaps between their logarithms (docs/proofs/families.md).
+"""The likelihood of a few atoms, in the gaps between their logarithms (docs/proofs/few-atoms.md).
 
 Gap l is log(p_l / p_(l+1)), counting from 0 at the largest atom. An arrangement lists the count
 that each atom gets. The score F is the logarithm of the sum of their probabilities.

@@ -1,4 +1,4 @@
-"""How many atoms a maximiser can have (docs/proofs/families.md, "Spare atoms")."""
+"""How many atoms a maximiser can have (docs/proofs/few-atoms.md)."""
 
 from pmlexact.core.profile import Profile
 
