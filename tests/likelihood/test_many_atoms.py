@@ -4,7 +4,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 from flint import arb
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from pmlexact import Distribution, LimitError, Profile, probability_enclosure
@@ -141,3 +141,36 @@ def test_past_the_limits():
         log_probability_bounds([2, 1], Distribution.uniform(10**31))
     with pytest.raises(LimitError, match="distinct counts is 1,001"):
         log_probability_bounds(range(1, 1002), Distribution.uniform(2000))
+
+
+@given(
+    COUNTS,
+    st.lists(st.tuples(st.integers(1, 9), st.integers(2, 6)), min_size=1, max_size=3),
+    st.sampled_from([10**3, 10**5, 10**12]),
+    st.sampled_from([0, 5]),
+)
+def test_tight_groups_of_atoms_are_bounded_through_levels(counts, groups, scale, continuous):
+    def by_groups(profile, distribution):
+        found = bounds.by_groups(
+            profile, Atoms.of(distribution), lambda law: probability_enclosure(profile, law)
+        )
+        assume(found.lower > -math.inf)
+        return found
+
+    levels = [
+        (weight * scale + i**2 // 2, 1 + i % 2) for weight, size in groups for i in range(size + 1)
+    ]
+    law = from_levels(levels, continuous * scale)
+    assert assert_holds(Profile(counts), law, by_groups) < 1e-4 + 1e6 / scale**2
+
+
+def test_noise_on_a_uniform_law_is_seen_to_lose_nothing():
+    profile = Profile.parse("7,6^5,5^18,4^49,3^92,2^135,1^131")
+    noisy = np.random.default_rng(0).uniform(1 - 1e-6, 1 + 1e-6, 497)
+    *_, (low, high) = narrowing_bounds(
+        profile,
+        Atoms(noisy / noisy.sum(), [1] * 497),
+        lambda law: probability_enclosure(profile, law),
+    )
+    uniform = float(probability_enclosure(profile, Distribution.uniform(497)).log())
+    assert uniform - 1e-6 < low <= high < uniform + 1e-6

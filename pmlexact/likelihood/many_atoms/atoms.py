@@ -46,14 +46,17 @@ class Atoms:
         """The number of atoms."""
         return sum(self.whole_counts)
 
-    def logs(self) -> np.ndarray:
-        """Each level's logarithm x, to within 2^-51 (1 + |x|)."""
+    @cached_property
+    def descending(self) -> tuple[np.ndarray, list[int]]:
+        """The levels' logarithms x, each to within 2^-51 (1 + |x|), and their positive counts."""
         with working_precision(_BITS):
             balls = list(map(arb, self.values.tolist()))
             for at in np.flatnonzero(self.values < LEAST_NORMAL):
                 assert self.exact is not None
                 balls[at] = enclose(self.exact[at], _BITS)
-            return np.array([float(ball.log()) for ball in balls])
+            logs = np.array([float(ball.log()) for ball in balls])
+        order = [at for at in np.argsort(-logs).tolist() if self.whole_counts[at]]
+        return logs[order], [self.whole_counts[at] for at in order]
 
     def extremes(self) -> tuple["Atoms", "Atoms"] | None:
         """If some values are too small to be known: these atoms at their least and their most."""

@@ -10,6 +10,7 @@ from flint import arb
 from pmlexact.core.distribution import Distribution, as_distribution
 from pmlexact.core.profile import Profile, as_profile
 from pmlexact.likelihood.many_atoms.atoms import Atoms
+from pmlexact.likelihood.many_atoms.grouping import grouping
 from pmlexact.likelihood.many_atoms.lottery import lottery
 from pmlexact.likelihood.many_atoms.lower import log_lower_bound
 from pmlexact.likelihood.many_atoms.product import multiplied_out, product_steps
@@ -35,6 +36,7 @@ class LogBounds(NamedTuple):
     upper: float
 
 
+FewLevels = Callable[[Distribution], arb | None]
 _ZERO = LogBounds(-math.inf, -math.inf)
 _UNKNOWN = LogBounds(-math.inf, math.inf)
 
@@ -52,20 +54,31 @@ def log_probability_bounds(profile: Profile, distribution: Distribution) -> LogB
     return LogBounds(lower, min(upper, 0.0))
 
 
-def narrowing_bounds(profile: Profile, atoms: Atoms) -> Iterator[LogBounds]:
+def narrowing_bounds(
+    profile: Profile, atoms: Atoms, few_levels: FewLevels | None = None
+) -> Iterator[LogBounds]:
     """One or more bounds, each costlier than the last and inside it. Stop when one suffices.
 
     For atoms that sum to s, the probability is s^n times that of the rescaled ones.
+    `few_levels` gives a ball around the profile's probability under a distribution with few levels,
+    or None if that is too slow. With it, atoms that fall into tight groups get close bounds.
     """
     check_limit("the number of atoms", atoms.size, MAX_ATOMS, "Give the least as continuous mass")
     known = _UNKNOWN
-    for route in _routes(profile, atoms):
-        with working_precision(_BITS), np.errstate(all="ignore"):
-            lower, upper = route(profile, atoms)
+    for lower, upper in _attempts(profile, atoms, few_levels):
         known = LogBounds(max(lower, known.lower), min(upper, known.upper))
         yield known
         if known == _ZERO or known.upper - known.lower < SETTLED:
             return
+
+
+def _attempts(profile: Profile, atoms: Atoms, few_levels: FewLevels | None) -> Iterator[LogBounds]:
+    for route in _routes(profile, atoms):
+        with working_precision(_BITS), np.errstate(all="ignore"):
+            bounds = route(profile, atoms)
+        yield bounds
+    if few_levels is not None:
+        yield by_groups(profile, atoms, few_levels)
 
 
 def _routes(profile: Profile, atoms: Atoms) -> list[Callable[[Profile, Atoms], LogBounds]]:
@@ -100,6 +113,16 @@ def by_lottery(profile: Profile, atoms: Atoms) -> LogBounds:
     return _outwards(lower, upper)
 
 
+def by_groups(profile: Profile, atoms: Atoms, few_levels: FewLevels) -> LogBounds:
+    with working_precision(_BITS):
+        groups = grouping(profile, atoms)
+    if groups is None or (ball := few_levels(groups.levels)) is None:
+        return _UNKNOWN
+    with working_precision(_BITS):
+        lower = ball.log() + groups.shift
+        return _outwards(lower, lower + groups.excess)
+
+
 def _outwards(lower: arb, upper: arb) -> LogBounds:
     if not (lower.is_finite() and upper.is_finite()):
         return _UNKNOWN
@@ -128,10 +151,8 @@ def _table(profile: Profile, atoms: Atoms) -> Table:
         MAX_TABLE_ENTRIES,
         "Round the atoms to fewer digits, so that more are equal",
     )
-    logs, counts = atoms.logs(), atoms.whole_counts
-    order = [at for at in np.argsort(-logs).tolist() if counts[at]]
     mass = enclose(atoms.continuous_mass, _BITS) if _continuous_singletons(profile, atoms) else None
-    return Table(fingerprint, logs[order], [counts[at] for at in order], mass)
+    return Table(fingerprint, *atoms.descending, mass)
 
 
 def _log_arrangements(profile: Profile) -> arb:
