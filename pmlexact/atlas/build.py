@@ -1,94 +1,113 @@
-"""Builds an atlas, one profile a task. Each finished profile is saved until the build is over."""
+"""Builds an atlas, one profile a task, small n first. Each is saved as soon as it is finished."""
 
-import json
 import math
+from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass, replace
-from functools import cache
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from pmlexact.atlas import workers
-from pmlexact.atlas.archive import FILE_NAME, Atlas, Records, write_atlas
-from pmlexact.atlas.records import Record, settles, supports
-from pmlexact.atlas.replay import verify_case
+from pmlexact.atlas.archive import FILE_NAME, Atlas, write_atlas
+from pmlexact.atlas.coverage import Coverage
+from pmlexact.atlas.records import Record, Records, settles
+from pmlexact.atlas.replay import replay
+from pmlexact.atlas.saved import SavedWork, Work
+from pmlexact.atlas.workers import Workers
 from pmlexact.core.partitions import profiles_up_to
 from pmlexact.core.profile import Profile
-from pmlexact.proof.attempt import prove
-from pmlexact.proof.certificate import FalseCertificateError
+from pmlexact.proof.certificate import Certificate, FalseCertificateError
+from pmlexact.proof.verifier import claimed_solution
 from pmlexact.results.solution import Solution
 from pmlexact.support.errors import InputError
-from pmlexact.support.files import atomic_write, check_writable
+from pmlexact.support.files import check_writable
+from pmlexact.support.interrupts import is_interrupt
 from pmlexact.support.progress import Progress
 
-SAVED_FOLDER = ".unfinished"
+DEFAULT_TIME_LIMIT = 600.0
+_NO_TIME = 1e-9  # enough for a certificate of some bound, and never more than was given before
+
+Prover = Callable[[Profile, int | None, float], Solution]
+"""`pmlexact.prove`, which is handed in because it stands above the atlas."""
 
 
 @dataclass(frozen=True)
-class Task:
-    """Neither `saved` nor `previous` is believed until it is replayed."""
+class Settings:
+    prove: Prover
+    time_limit: float = DEFAULT_TIME_LIMIT
+    """Seconds of CPU time for each case."""
+    reuse: bool = False
+    """Whether a proof in the folder's present atlas spares the search, if it still replays."""
+    workers: Workers = field(default_factory=Workers)
 
+
+class Task(NamedTuple):
     profile: Profile
-    time_limit: float
-    saved: Records
-    """From an interrupted build, which had `saved_limit` seconds for each case."""
-    saved_limit: float
+    max_supports: range
+    settings: Settings
+    saved: Work
+    """From an earlier run of this build. It is believed."""
     previous: Records
-    """From the atlas that is to be replaced."""
-    reuse: bool
+    """From the atlas that is to be replaced. It is replayed before it is used."""
 
 
-class Finished(NamedTuple):
+class Outcome(NamedTuple):
     profile: Profile
     records: Records
     searches: int
+    failure: str | None = None
 
 
-def build(
-    folder: Path,
-    up_to: int,
-    time_limit: float,
-    *,
-    reuse: bool = False,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-    progress: Progress | None = None,
-) -> int:
+def build(folder: Path, up_to: int, settings: Settings, progress: Progress | None = None) -> int:
     """Write the atlas of n <= `up_to` in the folder. Returns the number of searches it took.
 
-    A case that comes out worse than in the folder's present atlas keeps its old certificate.
+    While any case is unproved the saved work stays, so that a longer run tries only those.
     """
-    previous = _replaceable(folder, up_to)
-    saved = folder / SAVED_FOLDER
+    records, searches = _write(folder, up_to, settings, progress)
+    if all(record.is_proven for classes in records.values() for record in classes.values()):
+        SavedWork(folder).discard(list(records))
+    return searches
+
+
+def assemble(folder: Path, up_to: int, settings: Settings, progress: Progress | None = None) -> int:
+    """As `build`, but only as far as every profile is finished. The saved work stays."""
+    saved, previous = SavedWork(folder), _replaceable(folder, up_to)
+    reusable_up_to = previous.up_to if previous and settings.reuse else 0
+    beyond = (profile for profile in profiles_up_to(up_to) if profile.n > reusable_up_to)
+    finished = next((p.n - 1 for p in beyond if not saved.load(p).records), up_to)
+    if not finished:
+        raise InputError(f"{folder} holds no work of a build to assemble")
+    return _write(folder, finished, replace(settings, time_limit=_NO_TIME), progress)[1]
+
+
+def _write(
+    folder: Path, up_to: int, settings: Settings, progress: Progress | None
+) -> tuple[dict[Profile, Records], int]:
+    previous, saved = _replaceable(folder, up_to), SavedWork(folder)
     folder.mkdir(parents=True, exist_ok=True)
     check_writable(folder / FILE_NAME)
-    saved.mkdir(exist_ok=True)
-    tasks = [
-        Task(p, time_limit, *_load(saved, p), previous.records(p) if previous else {}, reuse)
-        for p in reversed(profiles_up_to(up_to))  # long ones first, so that cores end together
-    ]
-    report = progress or (lambda *_: None)
-    if scheduler is None:
-        report("compiling", 0, None)
-        _compile()
-        results = workers.on_cores(solve_profile, tasks, jobs)
-    else:
-        results = workers.on_cluster(solve_profile, tasks, scheduler)
-    records, searches = {}, 0
-    with closing(results):
-        for finished in results:
-            if finished.searches:
-                _save(saved, finished, time_limit)
-            records[finished.profile] = finished.records
-            searches += finished.searches
-            report("building, profiles", len(records), len(tasks))
+    supports = Coverage.of_build(up_to).max_supports
+    tasks = {
+        p: Task(p, supports(p), settings, saved.load(p), previous.records(p) if previous else {})
+        for p in profiles_up_to(up_to)
+    }
+    records = {p: task.saved.records for p, task in tasks.items() if _is_finished(task)}
+    waiting = [task for profile, task in tasks.items() if profile not in records]
+    searches, failures = 0, []
+    with closing(settings.workers.run(_attempt, waiting)) as outcomes:
+        for profile, found, more, failure in outcomes:
+            if failure:
+                failures.append(f"{profile} ({failure})")
+                continue
+            longest = max(settings.time_limit, tasks[profile].saved.time_limit)
+            saved.save(profile, Work(found, longest))
+            records[profile], searches = found, searches + more
+            if progress:
+                progress("building, profiles", len(records), len(tasks))
+    if failures:
+        raise InputError(f"the other profiles are saved, but these failed: {'; '.join(failures)}")
     _replaceable(folder, up_to)  # another build may have ended meanwhile
     write_atlas(folder, up_to, records)
-    for profile in records:
-        _saved_path(saved, profile).unlink(missing_ok=True)
-    with suppress(OSError):  # it may hold the work of a larger build
-        saved.rmdir()
-    return searches
+    return records, searches
 
 
 def _replaceable(folder: Path, up_to: int) -> Atlas | None:
@@ -96,77 +115,81 @@ def _replaceable(folder: Path, up_to: int) -> Atlas | None:
     if previous and previous.up_to > up_to:
         raise InputError(
             f"{previous.path} goes up to n = {previous.up_to}, and would be replaced by a smaller "
-            "atlas; build in another folder, or delete that file"
+            f"atlas, up to n = {up_to}; build in another folder, or delete that file"
         )
     return previous
 
 
-def solve_profile(task: Task) -> Finished:
-    unrestricted, searches = _solve_case(task, None)
-    records: Records = {None: Record.of(unrestricted)}
-    for limit in supports(task.profile):
-        if not settles(unrestricted, limit):
-            solution, more = _solve_case(task, limit)
-            records[limit], searches = Record.of(solution), searches + more
-    return Finished(task.profile, records, searches)
+def _is_finished(task: Task) -> bool:
+    """Whether the saved work leaves nothing to search for, and the old atlas nothing to add."""
+    had_its_time = task.saved.time_limit >= task.settings.time_limit
+    return bool(task.saved.records) and all(
+        record.is_proven or (had_its_time and not _previous_is_better(task, k, record))
+        for k, record in task.saved.records.items()
+    )
 
 
-def _solve_case(task: Task, limit: int | None) -> tuple[Solution, int]:
-    """The best solution to be had, and the number of searches made for it."""
-
-    def replayed(records: Records) -> Solution | None:
-        if limit in records:
-            with suppress(FalseCertificateError, InputError):
-                solution = verify_case(records[limit].certificate, task.profile, limit)
-                stopped = None if _is_proven(solution) else records[limit].entry["stopped"]
-                return replace(solution, stopped=stopped)
-        return None
-
-    saved = replayed(task.saved)
-    previous = replayed(task.previous) if task.reuse else None
-    known = [solution for solution in (saved, previous) if solution]
-    tried = saved is not None and task.saved_limit >= task.time_limit
-    searches = int(not tried and not any(map(_is_proven, known)))
-    if searches:
-        _compile()
-        known.insert(0, prove(task.profile, limit, task.time_limit))
-    if not (task.reuse or any(map(_is_proven, known))) and (previous := replayed(task.previous)):
-        known.append(previous)
-    return min(known, key=_gap), searches
-
-
-def _is_proven(solution: Solution) -> bool:
-    return solution.status == "proven"
-
-
-def _gap(solution: Solution) -> float:
-    gap = float(solution.upper_bound) - float(solution.value)
-    return -math.inf if _is_proven(solution) else gap
-
-
-@cache
-def _compile() -> None:
-    """Compile the search and the kernel, so that no case spends its time limit on that."""
-    prove(Profile.parse("4,2,1"))
-
-
-def _saved_path(saved: Path, profile: Profile) -> Path:
-    return saved / f"{profile}.json"
-
-
-def _save(saved: Path, finished: Finished, time_limit: float) -> None:
-    cases = [
-        [limit, record.entry["stopped"], record.certificate.decode()]
-        for limit, record in finished.records.items()
-    ]
-    atomic_write(_saved_path(saved, finished.profile), json.dumps([time_limit, cases]))
-
-
-def _load(saved: Path, profile: Profile) -> tuple[Records, float]:
-    """A file that is missing or damaged only means that the work is done again."""
+def _attempt(task: Task) -> Outcome:
+    """One profile's failure must not stop hours of work on the others."""
     try:
-        time_limit, cases = json.loads(_saved_path(saved, profile).read_bytes())
-        records = {k: Record({"stopped": str(why)}, text.encode()) for k, why, text in cases}
-        return records, float(time_limit)
-    except (FileNotFoundError, ValueError, TypeError, AttributeError):
-        return {}, 0.0
+        return _solve_profile(task)
+    except Exception as error:
+        if is_interrupt(error):
+            raise
+        return Outcome(task.profile, {}, 0, f"{type(error).__name__}: {error}")
+
+
+def _solve_profile(task: Task) -> Outcome:
+    record, searches = _solve_case(task, None)
+    records: Records = {None: record}
+    for max_support in task.max_supports:
+        if not settles(record.solution(task.profile, None), max_support):
+            records[max_support], more = _solve_case(task, max_support)
+            searches += more
+    return Outcome(task.profile, records, searches)
+
+
+def _solve_case(task: Task, max_support: int | None) -> tuple[Record, int]:
+    """The best record to be had, and the number of searches made for it."""
+    settings, best = task.settings, task.saved.records.get(max_support)
+    had_its_time = best is not None and task.saved.time_limit >= settings.time_limit
+    if settings.reuse:
+        best = _or_previous(task, max_support, best)
+    searches = int(not had_its_time and not (best and best.is_proven))
+    if searches:
+        found = _search(task.profile, max_support, settings)
+        best = min(filter(None, [found, best]), key=lambda each: _gap(task, max_support, each))
+    if not settings.reuse:
+        best = _or_previous(task, max_support, best)
+    assert best is not None
+    return best, searches
+
+
+def _search(profile: Profile, max_support: int | None, settings: Settings) -> Record:
+    found = settings.prove(profile, max_support, settings.time_limit)
+    assert found.certificate is not None
+    # The entry must say what the certificate proves, even if the prover knows a better bound.
+    claimed = claimed_solution(Certificate.from_bytes(found.certificate))
+    return Record.of(replace(claimed, stopped=None if found.status == "proven" else found.stopped))
+
+
+def _or_previous(task: Task, max_support: int | None, best: Record | None) -> Record | None:
+    """The old atlas's record instead, if it is better and still replays."""
+    if _previous_is_better(task, max_support, best):
+        with suppress(FalseCertificateError, InputError):
+            return Record.of(replay(task.previous[max_support], task.profile, max_support))
+    return best
+
+
+def _previous_is_better(task: Task, max_support: int | None, best: Record | None) -> bool:
+    """Whether the old atlas claims more than `best` does."""
+    if (previous := task.previous.get(max_support)) is None:
+        return False
+    return best is None or _gap(task, max_support, previous) < _gap(task, max_support, best)
+
+
+def _gap(task: Task, max_support: int | None, record: Record) -> float:
+    if record.is_proven:
+        return -math.inf
+    solution = record.solution(task.profile, max_support)
+    return float(solution.upper_bound) - float(solution.value)

@@ -1,17 +1,22 @@
 """One case of the atlas: a certificate, and an entry that holds its solution ready to use."""
 
 import json
+import zlib
 from dataclasses import replace
 from typing import Any, NamedTuple
 
 from pmlexact.core.profile import Profile
 from pmlexact.core.storage import dump_distribution, dump_number, load_distribution, load_number
-from pmlexact.numbers import Computed, decimal, readable, to_exact
+from pmlexact.likelihood.probability import probability_value
+from pmlexact.numbers import Computed, Real, decimal, readable, to_exact
 from pmlexact.proof.certificate import Certificate
-from pmlexact.proof.verifier import claimed_solution
 from pmlexact.results.solution import Solution
+from pmlexact.support import json_input
+from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
+from pmlexact.support.stopping import Stopped
 
-LARGEST_SUPPORT = 6
+MAX_RECORD_BYTES = 100_000_000  # more than any certificate that can be replayed
 
 
 class Record(NamedTuple):
@@ -22,6 +27,7 @@ class Record(NamedTuple):
     def of(cls, solution: Solution) -> "Record":
         """Finding the minimal polynomials can take seconds, which is why they are stored."""
         assert solution.certificate is not None
+        distribution = solution.distribution
         entry: dict[str, Any] = {
             "status": solution.status,
             "unique": solution.unique,
@@ -30,28 +36,87 @@ class Record(NamedTuple):
         if solution.status != "proven":
             entry["upper_bound"] = str(solution.upper_bound)
         if not isinstance(solution.value, Computed):
-            entry["distribution"] = dump_distribution(solution.distribution, minimal=True)
+            entry["distribution"] = dump_distribution(distribution, minimal=True)
             entry["probability"] = dump_number(solution.value)
+        else:
+            entry["claim"] = _without_steps(solution)
         return cls(entry, solution.certificate)
+
+    @classmethod
+    def unpack(cls, packed: bytes) -> "Record":
+        stream = zlib.decompressobj()
+        try:
+            content = stream.decompress(packed, MAX_RECORD_BYTES + 1)
+        except zlib.error as error:
+            raise InputError(str(error)) from None
+        check_limit("the number of bytes in a record", len(content), MAX_RECORD_BYTES)
+        if not stream.eof:
+            raise InputError("a record is cut short")
+        entry, _, certificate = content.partition(b"\n")
+        return cls.parse(entry, certificate)
+
+    @classmethod
+    def parse(cls, entry: bytes, certificate: bytes) -> "Record":
+        parsed = json_input.parse_json(entry, "an entry")
+        json_input.entry(parsed, "status", str)
+        return cls(parsed, certificate)
+
+    def pack(self) -> bytes:
+        """The steps have no repeats left to find, but short codes win back what base 64 adds."""
+        stream = zlib.compressobj(9, strategy=zlib.Z_FILTERED)
+        content = json.dumps(self.entry).encode() + b"\n" + self.certificate
+        return stream.compress(content) + stream.flush()
+
+    @property
+    def is_proven(self) -> bool:
+        return self.entry["status"] == "proven"
+
+    @property
+    def stopped(self) -> Stopped | None:
+        return next((why for why in Stopped if why == self.entry.get("stopped")), None)
 
     def solution(self, profile: Profile, max_support: int | None) -> Solution:
         """What the entry says, unchecked."""
         entry = self.entry
-        if "probability" not in entry:  # not exact, so the certificate has all there is to keep
-            claimed = claimed_solution(Certificate.from_bytes(self.certificate))
-            return replace(claimed, stopped=entry["stopped"])
-        value = load_number(entry["probability"])
+        value: Real
+        if "probability" in entry:
+            stored = json_input.entry(entry, "distribution")
+            distribution = load_distribution(stored, minimal=True)
+            value = load_number(entry["probability"])
+        else:
+            distribution = self._claim().distribution
+            value = probability_value(profile, distribution)
         return Solution(
             profile,
             max_support,
-            load_distribution(entry["distribution"], minimal=True),
+            distribution,
             value,
             upper_bound=load_number(entry["upper_bound"]) if "upper_bound" in entry else value,
             status=entry["status"],
-            unique=entry["unique"],
-            stopped=entry["stopped"],
+            unique=json_input.entry(entry, "unique"),
+            stopped=self.stopped,
             certificate=self.certificate,
         )
+
+    def describes(self, solution: Solution) -> bool:
+        """Whether the entry is, number for number, the one that the solution would get."""
+        stored = dict(self.entry)
+        if "probability" not in stored:
+            stored["claim"] = _without_steps(self._claim())  # in today's format
+        return stored == Record.of(solution).entry
+
+    def _claim(self) -> Certificate:
+        if "claim" not in self.entry:  # as in version 1
+            return Certificate.from_bytes(self.certificate)
+        return Certificate.from_bytes(json_input.entry(self.entry, "claim", str).encode())
+
+
+Records = dict[int | None, Record]  # of one profile, by max_support
+
+
+def _without_steps(claim: Solution | Certificate) -> str:
+    """An optimum that is known by digits alone, in a form that is quick to read."""
+    return Certificate(claim.profile, claim.max_support, claim.distribution).to_bytes().decode()
 
 
 def settles(unrestricted: Solution, max_support: int) -> bool:
@@ -63,23 +128,13 @@ def settles(unrestricted: Solution, max_support: int) -> bool:
 def narrowed(unrestricted: Solution, max_support: int) -> Solution:
     """The same solution for a class that it `settles`, with a certificate for that class."""
     assert unrestricted.certificate is not None
-    document = json.loads(unrestricted.certificate)  # unpacking the steps would be far slower
-    document["claim"]["max_support"], document["among_all"] = max_support, True
+    among_all = Certificate.from_bytes(unrestricted.certificate)
     return replace(
         unrestricted,
         max_support=max_support,
         unique=unrestricted.unique or max_support == 1,
-        certificate=json.dumps(document).encode() + b"\n",
+        certificate=replace(among_all, max_support=max_support, among_all=True).to_bytes(),
     )
-
-
-def supports(profile: Profile) -> range:
-    """The limits on the support that the atlas covers, whatever the optimum."""
-    return range(profile.symbols, LARGEST_SUPPORT + 1)
-
-
-def case_name(profile: Profile, max_support: int | None) -> str:
-    return str(profile) if max_support is None else f"{profile} on at most {max_support}"
 
 
 def bound_text(solution: Solution) -> str:

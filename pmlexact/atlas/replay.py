@@ -1,9 +1,10 @@
-"""Replays the atlas, and checks each entry against what its certificate proves."""
+"""Replays a case of the atlas, and checks its entry against what its certificate proves."""
 
 from dataclasses import replace
 
 from pmlexact.atlas.archive import Atlas, shipped
-from pmlexact.atlas.records import LARGEST_SUPPORT, Record, case_name
+from pmlexact.atlas.coverage import case_name
+from pmlexact.atlas.records import Record
 from pmlexact.core.profile import Profile, as_profile, check_max_support
 from pmlexact.proof.certificate import FalseCertificateError
 from pmlexact.proof.verifier import verify
@@ -23,38 +24,34 @@ def verify_shipped(
     Raises `FalseCertificateError` if the certificate is false or the atlas's entry differs from it,
     and `InputError` for a case beyond the atlas.
     """
-    profile, atlas = as_profile(profile), atlas or shipped()
+    profile = as_profile(profile)
     max_support = check_max_support(profile, max_support)
-    if profile.n <= atlas.up_to and (record := atlas.record(profile, max_support)):
-        return replay(record, profile, max_support, progress)
-    solution = atlas.lookup(profile, max_support)
-    if solution is None:
-        raise InputError(
-            f"this case is not in the atlas, which covers n <= {atlas.up_to}, and limits on the "
-            f"support up to {LARGEST_SUPPORT} or that the optimum fits; `prove` can write a "
-            "certificate"
-        )
-    return replay(Record.of(solution), profile, max_support, progress)  # narrowed to the limit
+    record = record_to_replay(atlas or shipped(), profile, max_support)
+    return replay(record, profile, max_support, progress)
 
 
-def verify_case(
-    certificate: bytes, profile: Profile, max_support: int | None, progress: Progress | None = None
-) -> Solution:
-    """As `verify`, for a certificate that must be about this case."""
-    solution = verify(certificate, progress)
-    if (solution.profile, solution.max_support) != (profile, max_support):
-        other = case_name(solution.profile, solution.max_support)
-        raise FalseCertificateError(f"the certificate is about {other}")
-    return solution
+def record_to_replay(atlas: Atlas, profile: Profile, max_support: int | None) -> Record:
+    """The case's own record, or else the one among all distributions with its claim narrowed."""
+    if record := atlas.record(profile, max_support):
+        return record
+    if solution := atlas.lookup(profile, max_support):
+        return Record.of(solution)
+    raise InputError(
+        f"this case is not in the atlas, which covers {atlas.coverage}; "
+        "`prove` can write a certificate"
+    )
 
 
 def replay(
     record: Record, profile: Profile, max_support: int | None, progress: Progress | None = None
 ) -> Solution:
     """Every number of the entry, minimal polynomials included, is derived again."""
-    solution = verify_case(record.certificate, profile, max_support, progress)
+    solution = verify(record.certificate, progress)
+    if (solution.profile, solution.max_support) != (profile, max_support):
+        other = case_name(solution.profile, solution.max_support)
+        raise FalseCertificateError(f"the certificate is about {other}")
     if solution.status != "proven":
-        solution = replace(solution, stopped=record.entry.get("stopped"))
-    if Record.of(solution).entry != record.entry:
+        solution = replace(solution, stopped=record.stopped)
+    if not record.describes(solution):
         raise FalseCertificateError("the atlas's entry differs from what its certificate proves")
     return solution

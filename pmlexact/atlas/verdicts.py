@@ -1,27 +1,25 @@
-"""Replays many certificates on all cores, and says what each one proves."""
+"""Has a checker judge many certificates, on all cores or on a cluster."""
 
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any, Literal, NamedTuple
 
-from pmlexact.atlas.archive import Atlas
-from pmlexact.atlas.records import bound_text, case_name, settles, supports
-from pmlexact.atlas.replay import verify_shipped
-from pmlexact.atlas.workers import on_cores
-from pmlexact.core.partitions import profiles_up_to
-from pmlexact.core.profile import Profile
+from pmlexact.atlas.cases import Case
+from pmlexact.atlas.records import bound_text
+from pmlexact.atlas.replay import replay
+from pmlexact.atlas.workers import Workers
 from pmlexact.numbers import decimal, readable
 from pmlexact.proof.certificate import FalseCertificateError
 from pmlexact.proof.verifier import verify
 from pmlexact.results.solution import Solution
 from pmlexact.support.errors import InputError
 from pmlexact.support.progress import Progress
+from pmlexact.support.stopping import clock
 
-WARM_UP_TO = 7  # these cases use every rule, so the workers inherit the compiled kernel
-
-_atlas_in = cache(Atlas)  # once for each process
+# Small cases are judged here at first. That compiles once for all workers, and may be all there is.
+_WARM_UP_SECONDS = 0.3
+_SMALL_CASE_BYTES = 3000
 
 
 class Verdict(NamedTuple):
@@ -35,87 +33,75 @@ class Verdict(NamedTuple):
         return {"name": self.name, "status": self.status, "statement": self.statement} | self.claim
 
 
-def file_verdicts(paths: Sequence[str], jobs: int | None, progress: Progress) -> list[Verdict]:
-    """Raises `InputError` if a file is unreadable."""
-    first = _of_file(paths[0], progress)  # here, so that the kernel is compiled before forking
-    rest = _collected(on_cores(_of_file, paths[1:], jobs), 1, len(paths), progress)
-    by_name = {verdict.name: verdict for verdict in [first, *rest]}
-    return [by_name[path] for path in paths]
+Checker = Callable[[Case, Progress | None], Verdict]
+"""A function at the top of a module, for workers to import. `InputError` means unreadable."""
 
 
-def case_verdict(
-    folder: Path, profile: Profile, max_support: int | None, progress: Progress
-) -> Verdict:
-    replay = partial(verify_shipped, profile, max_support, progress, Atlas(folder))
-    return _judged(case_name(profile, max_support), replay)[0]
+def judge(
+    cases: Sequence[Case], checker: Checker, workers: Workers, progress: Progress
+) -> list[Verdict]:
+    """The verdicts, in the order of the cases."""
+    if len(cases) == 1 and workers.scheduler is None:
+        return [_judged(checker, (0, cases[0]), progress)[1]]
+    verdicts = {}
+    with closing(_as_judged(cases, checker, workers)) as judged:
+        for place, verdict in judged:
+            verdicts[place] = verdict
+            progress("replaying", len(verdicts), len(cases))
+    return [verdicts[place] for place in range(len(cases))]
 
 
-def atlas_verdicts(folder: Path, up_to: int, jobs: int | None, progress: Progress) -> list[Verdict]:
-    """One for each profile, and for each limit on the support that its optimum does not settle."""
-    _atlas_in.cache_clear()
-    if up_to > (covered := _atlas_in(folder).up_to):
-        raise InputError(f"the atlas goes up to n = {covered}; `prove` can write more certificates")
-    chosen, replay = profiles_up_to(up_to), partial(_of_profile, folder)
-    small = [profile for profile in chosen if profile.n <= WARM_UP_TO]
-    large = chosen[len(small) :][::-1]  # long ones first, so that cores end together
-    found = _collected(on_cores(replay, small, 1), 0, len(chosen), progress)
-    found += _collected(on_cores(replay, large, jobs), len(small), len(chosen), progress)
-    by_profile = dict(found)
-    return [verdict for profile in chosen for verdict in by_profile[profile]]
+def _as_judged(
+    cases: Sequence[Case], checker: Checker, workers: Workers
+) -> Generator[tuple[int, Verdict], None, None]:
+    # The largest first, so that the workers end together.
+    waiting = sorted(enumerate(cases), key=lambda task: -len(task[1].certificate))
+    if workers.scheduler is None:
+        deadline = clock() + _WARM_UP_SECONDS
+        while waiting and _is_small(waiting[-1][1]) and clock() < deadline:
+            yield _judged(checker, waiting.pop())
+    yield from workers.run(partial(_judged, checker), waiting)
 
 
-def _collected(
-    results: Generator[Any, None, None], done: int, total: int, progress: Progress
-) -> list[Any]:
-    found = []
-    with closing(results):
-        for result in results:
-            found.append(result)
-            progress("replaying", done + len(found), total)
-    return found
+def _is_small(case: Case) -> bool:
+    return len(case.certificate) < _SMALL_CASE_BYTES
 
 
-def _of_file(path: str, progress: Progress | None = None) -> Verdict:
-    return _judged(path, partial(verify, path, progress))[0]
-
-
-def _of_profile(folder: Path, profile: Profile) -> tuple[Profile, list[Verdict]]:
-    atlas = _atlas_in(folder)
-
-    def judged(limit: int | None) -> tuple[Verdict, Solution | None]:
-        name = case_name(profile, limit)
-        if atlas.record(profile, limit) is None:
-            return Verdict(name, "rejected", "the atlas lacks its certificate", {}), None
-        return _judged(name, partial(verify_shipped, profile, limit, None, atlas))
-
-    verdict, unrestricted = judged(None)
-    limits = [
-        limit
-        for limit in supports(profile)
-        if atlas.record(profile, limit) or (unrestricted and not settles(unrestricted, limit))
-    ]
-    return profile, [verdict, *(judged(limit)[0] for limit in limits)]
-
-
-def _judged(name: str, replay: Callable[[], Solution]) -> tuple[Verdict, Solution | None]:
+def _judged(
+    checker: Checker, task: tuple[int, Case], progress: Progress | None = None
+) -> tuple[int, Verdict]:
+    place, case = task
     try:
-        solution = replay()
-    except FalseCertificateError as error:
-        return Verdict(name, "rejected", str(error), {}), None
+        return place, checker(case, progress)
     except InputError as error:
-        raise type(error)(f"{name}: {error}") from None
+        raise type(error)(f"{case.name}: {error}") from None
+
+
+def by_kernel(case: Case, progress: Progress | None = None) -> Verdict:
+    """The `Checker` that `pmlexact.verify` is."""
+    try:
+        if stored := case.stored:
+            solution = replay(stored.record, stored.profile, stored.max_support, progress)
+        else:
+            solution = verify(case.certificate, progress)
+    except FalseCertificateError as error:
+        return Verdict(case.name, "rejected", str(error), {})
+    return accepted(case.name, solution)
+
+
+def accepted(name: str, solution: Solution) -> Verdict:
     claim = {
         "profile": list(solution.profile.counts),
         "max_support": solution.max_support,
         "probability": {"decimal": decimal(solution.value)},
         "upper_bound": {"decimal": decimal(solution.upper_bound)},
     }
-    return Verdict(name, solution.status, _statement(solution), claim), solution
+    return Verdict(name, solution.status, _statement(solution), claim)
 
 
 def _statement(solution: Solution) -> str:
-    limit, distribution, value = solution.max_support, solution.distribution, solution.value
-    within = "" if limit is None else f" on at most {limit} symbol{'s' * (limit > 1)}"
+    k, distribution, value = solution.max_support, solution.distribution, solution.value
+    within = "" if k is None else f" on at most {k} symbol{'s' * (k > 1)}"
     if solution.status != "proven":
         return (
             f"no distribution{within} gives {solution.profile} a probability above "

@@ -3,35 +3,57 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable, Generator, Sequence
-from concurrent.futures import CancelledError, ProcessPoolExecutor, as_completed
+from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
+from dataclasses import dataclass
 from typing import TypeVar
 
+from pmlexact.atlas.cluster import on_cluster
 from pmlexact.support.errors import InputError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
 
 ATTEMPTS = 3  # pools that may lose a worker before the work is given up
-CONNECT_SECONDS = 10
+MOST_ON_WINDOWS = 61  # processes that one pool can wait for
 
-_turn = threading.Lock()
+
+@dataclass(frozen=True)
+class Workers:
+    """Where tasks run: in so many local processes, or on the cluster of a Dask scheduler."""
+
+    jobs: int | None = None
+    scheduler: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.jobs is not None and self.scheduler is not None:
+            raise InputError("--jobs does not go with --scheduler: the cluster has its own workers")
+
+    def run(
+        self, function: Callable[[Task], Result], tasks: Sequence[Task]
+    ) -> Generator[Result, None, None]:
+        """Tasks start in their order. Close the iterator to end the workers early."""
+        if self.scheduler is None:
+            return on_cores(function, tasks, self.jobs)
+        return on_cluster(function, tasks, self.scheduler)
 
 
 def on_cores(
     function: Callable[[Task], Result], tasks: Sequence[Task], jobs: int | None = None
 ) -> Generator[Result, None, None]:
-    """One job runs in this process. Close the iterator to end the workers early."""
-    jobs = min(jobs or _core_count(), len(tasks))
+    """One job runs in this process."""
+    jobs = process_count(jobs, len(tasks))
     if jobs <= 1:
         yield from map(function, tasks)
         return
     pending = dict(enumerate(tasks))
     for _ in range(ATTEMPTS):
         others = set(multiprocessing.active_children())
-        pool = ProcessPoolExecutor(jobs, initializer=_follow_parent)
+        context = multiprocessing.get_context(None if hasattr(os, "fork") else "spawn")
+        pool = ProcessPoolExecutor(jobs, context, initializer=_follow_parent)
         try:
             futures = {pool.submit(function, task): index for index, task in pending.items()}
             for future in as_completed(futures):
@@ -49,6 +71,11 @@ def on_cores(
     raise InputError(f"worker processes died {ATTEMPTS} times; if memory is short, use fewer jobs")
 
 
+def process_count(jobs: int | None, tasks: int) -> int:
+    count = min(jobs or _core_count(), tasks)
+    return min(count, MOST_ON_WINDOWS) if sys.platform == "win32" else count
+
+
 def _core_count() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
@@ -64,32 +91,3 @@ def _follow_parent() -> None:
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=wait, daemon=True).start()
-
-
-def on_cluster(
-    function: Callable[[Task], Result], tasks: Sequence[Task], scheduler: str
-) -> Generator[Result, None, None]:
-    """The scheduler gives a lost worker's tasks to the others."""
-    try:
-        import distributed
-    except ImportError:
-        raise InputError("a cluster needs Dask: pip install 'pmlexact[cluster]'") from None
-    try:
-        distributed.comm.get_address_host_port(scheduler)  # a client fails slowly on a bad one
-        client = distributed.Client(scheduler, timeout=CONNECT_SECONDS, set_as_default=False)
-    except (OSError, ValueError) as error:
-        raise InputError(f"cannot reach a Dask scheduler at {scheduler}: {error}") from None
-    with client:
-        futures = [client.submit(_alone, function, task, pure=False) for task in tasks]
-        try:
-            for future in distributed.as_completed(futures, loop=client.loop):
-                yield future.result()
-                future.release()
-        except (distributed.KilledWorker, CancelledError) as error:
-            raise InputError(f"the cluster failed: {error}") from None
-
-
-def _alone(function: Callable[[Task], Result], task: Task) -> Result:
-    """A Dask worker may have many threads, but they share flint's working precision."""
-    with _turn:
-        return function(task)

@@ -1,6 +1,7 @@
 """Small atlases to build, damage and read."""
 
 from dataclasses import replace
+from pathlib import Path
 
 from flint import fmpq
 
@@ -10,6 +11,8 @@ from pmlexact.atlas.records import Record
 from pmlexact.core.partitions import profiles_up_to
 
 ABAC = Profile.parse("2,1,1")
+VERSION_1 = Path(__file__).parent / "version-1"
+"""n <= 7 as the first release wrote it, with 4,2,1 known by digits alone and 3,2,1,1 unproved."""
 
 
 def write_sample(folder, up_to, changes=()):
@@ -26,7 +29,9 @@ def write_sample(folder, up_to, changes=()):
 
 def gap(profile=ABAC, max_support=None, atoms=4):
     """A true certificate that proves only the bound 1."""
-    certificate = Certificate(profile, max_support, Distribution.uniform(atoms), (), False, fmpq(1))
+    certificate = Certificate(
+        profile, max_support, Distribution.uniform(atoms), upper_bound=fmpq(1)
+    )
     return replace(verify(certificate), stopped="time_limit")
 
 

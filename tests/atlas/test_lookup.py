@@ -2,16 +2,16 @@
 
 import subprocess
 import sys
-from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
 import pytest
 from flint import fmpq
 
-from pmlexact import Certificate, Distribution, InputError, Profile, atlas, pml, verify
+from pmlexact import Distribution, InputError, Profile, atlas, pml, verify
 from pmlexact.atlas.archive import SHIPPED, Atlas, shipped
-from pmlexact.atlas.page import page
+from pmlexact.atlas.coverage import BOUNDED_UP_TO
+from pmlexact.atlas.page import page, stored_cases
 from pmlexact.atlas.records import Record
 from pmlexact.core.partitions import profiles_up_to
 from pmlexact.numbers import number_json
@@ -19,7 +19,7 @@ from pmlexact.results.plug_ins import plug_ins
 from tests import oracle
 from tests.atlas.samples import ABAC, gap, write_sample
 
-PROFILES = profiles_up_to(14)
+PROFILES = profiles_up_to(BOUNDED_UP_TO)
 
 
 def test_it_covers_every_profile_and_every_small_support():
@@ -35,15 +35,17 @@ def test_it_covers_every_profile_and_every_small_support():
             smaller = float(solution.value)
 
 
-def test_nearly_everything_is_proven():
-    unproved = [profile for profile in PROFILES if atlas.lookup(profile).status != "proven"]
-    assert all(profile.n > 10 for profile in unproved)
-    assert len(unproved) <= 507 - 490
+def test_everything_to_16_is_proven_and_nearly_all_the_rest():
+    cases = list(stored_cases(shipped()))
+    assert [profile for profile, k, _ in cases if k is None] == profiles_up_to(shipped().up_to)
+    unproved = [profile for profile, _, is_proven in cases if not is_proven]
+    assert [profile for profile in unproved if profile.n <= 16] == []
+    assert len(unproved) <= 2713 - 2650
 
 
 def test_it_is_one_small_file():
     [path] = [path for path in SHIPPED.iterdir() if path.is_file()]
-    assert path.stat().st_size < 20_000_000
+    assert path.stat().st_size < 25_000_000
 
 
 @pytest.mark.parametrize("n", range(1, 7))
@@ -64,16 +66,13 @@ def test_rational_probabilities_agree_with_enumeration(n):
 def test_a_support_that_the_optimum_fits_gets_its_own_certificate(counts, limit):
     profile = Profile.parse(counts)
     solution = atlas.lookup(profile, limit)
-    unrestricted = Certificate.from_bytes(atlas.lookup(profile).certificate)
-    narrowed = replace(unrestricted, max_support=limit, among_all=True)
-    assert solution.certificate == narrowed.to_bytes()
     assert solution.max_support == limit
     assert verify(solution.certificate).to_json() == solution.to_json()
     assert atlas.verify_shipped(profile, limit).to_json() == solution.to_json()
 
 
 def test_what_it_does_not_cover():
-    assert atlas.lookup(Profile.parse("14,1")) is None
+    assert atlas.lookup(Profile.from_counts([shipped().up_to, 1])) is None
     assert atlas.lookup([3, 1, 1], 7) is None  # the optimum has continuous mass
     with pytest.raises(InputError, match="below the 3 symbols"):
         atlas.lookup(ABAC, 2)

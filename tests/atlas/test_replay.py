@@ -1,7 +1,10 @@
 """A shipped case is accepted only if its certificate is true and its entry says the same."""
 
+import base64
 import copy
+import random
 import zipfile
+from contextlib import suppress
 
 import pytest
 
@@ -9,7 +12,7 @@ from pmlexact import Distribution, FalseCertificateError, InputError, Profile
 from pmlexact.atlas import Atlas, lookup, verify_shipped
 from pmlexact.atlas.archive import FILE_NAME, shipped
 from pmlexact.atlas.records import Record
-from tests.atlas.samples import ABAC, false_record, gap, write_sample
+from tests.atlas.samples import ABAC, VERSION_1, false_record, gap, write_sample
 
 IRRATIONAL = Profile.parse("4,2,1")
 
@@ -27,7 +30,7 @@ def test_replay_gives_what_lookup_gives(counts, limit):
     assert solution.to_json() == lookup(profile, limit).to_json()
 
 
-@pytest.mark.parametrize(("counts", "limit"), [("14,1", None), ("14,1", 3), ("3,1,1", 7)])
+@pytest.mark.parametrize(("counts", "limit"), [("40,1", None), ("12,1,1,1", 4), ("3,1,1", 7)])
 def test_a_case_beyond_the_atlas(counts, limit):
     with pytest.raises(InputError, match="is not in the atlas"):
         verify_shipped(Profile.parse(counts), limit)
@@ -74,14 +77,14 @@ def test_every_stored_number_is_checked(tmp_path):
             replayed(tmp_path, IRRATIONAL, record._replace(entry=entry))
 
 
-def test_a_solution_that_is_not_exact_is_read_from_its_certificate(tmp_path):
-    from pmlexact import optimize
-    from pmlexact.proof.certificate import Certificate
-    from pmlexact.proof.prover import certify
-
-    point = optimize.refine(IRRATIONAL, optimize.search(IRRATIONAL), effort=0)
-    assert not point.is_exact
-    record = Record.of(certify(Certificate(IRRATIONAL, None, point)))
+def test_a_solution_that_is_not_exact_is_read_without_its_steps(tmp_path):
+    record = Record.of(verify_shipped(IRRATIONAL, atlas=Atlas(VERSION_1)))
+    assert not record.solution(IRRATIONAL, None).distribution.is_exact
+    assert len(record.entry["claim"]) < len(record.certificate)
+    assert record._replace(certificate=b"").solution(IRRATIONAL, None).status == "proven"
+    other = Record.of(verify_shipped(ABAC)).certificate.decode()
+    with pytest.raises(FalseCertificateError, match="entry differs"):
+        replayed(tmp_path, IRRATIONAL, record._replace(entry=record.entry | {"claim": other}))
     assert replayed(tmp_path, IRRATIONAL, record).status == "proven"
     stored = Atlas(tmp_path).lookup(IRRATIONAL).to_json()
     assert stored["probability"] == {
@@ -93,14 +96,39 @@ def test_damaged_archives_are_unreadable(tmp_path):
     path = write_sample(tmp_path, 4) / FILE_NAME
     assert Atlas(tmp_path).lookup(ABAC).distribution == Distribution.uniform(5)
     whole = path.read_bytes()
-    place = whole.index(b"certificates/2,1,1.json") + 60
-    path.write_bytes(whole[:place] + bytes(8) + whole[place + 8 :])
-    with pytest.raises(InputError, match="damaged"):
-        Atlas(tmp_path).lookup(ABAC)
+    record = Atlas(tmp_path).record(ABAC, None).pack()
+    for place in (whole.index(record) + 60, whole.index(b"index/4.json") + 30):
+        path.write_bytes(whole[:place] + bytes(8) + whole[place + 8 :])
+        with pytest.raises(InputError, match="damaged"):
+            Atlas(tmp_path).lookup(ABAC)
     path.write_bytes(whole[: len(whole) // 2])
     with pytest.raises(InputError, match="not an atlas"):
         Atlas(tmp_path)
     with zipfile.ZipFile(path, "w") as archive:
-        archive.writestr("atlas.json", '{"format": "pmlexact-atlas", "version": 2, "up_to": 4}')
-    with pytest.raises(InputError, match="not an atlas of version 1"):
+        archive.writestr("atlas.json", '{"format": "pmlexact-atlas", "version": 3, "up_to": 4}')
+    with pytest.raises(InputError, match="version 3 is unknown"):
         Atlas(tmp_path)
+
+
+def test_a_damaged_byte_is_harmless_or_reported(tmp_path):
+    path = write_sample(tmp_path, 2) / FILE_NAME
+    whole, profile = path.read_bytes(), Profile.parse("1,1")
+    expected = Atlas(tmp_path).records(profile)
+    for place in range(0, len(whole), 7):
+        path.write_bytes(whole[:place] + bytes([whole[place] ^ 0x55]) + whole[place + 1 :])
+        with suppress(InputError):
+            assert Atlas(tmp_path).records(profile) == expected
+
+
+def test_an_atlas_that_is_replaced_while_open_is_read_anew(tmp_path):
+    sample = Atlas(write_sample(tmp_path, 4))
+    assert sample.record(ABAC, None).is_proven
+    write_sample(tmp_path, 5, {(ABAC, None): Record.of(gap())})
+    assert not sample.record(ABAC, None).is_proven
+
+
+def test_the_archive_wins_back_base_64():
+    steps = random.Random(0).randbytes(60_000)
+    record = Record({"status": "proven"}, b'{"steps": "%s"}' % base64.b64encode(steps))
+    assert Record.unpack(record.pack()) == record
+    assert len(record.pack()) < 1.015 * len(steps)

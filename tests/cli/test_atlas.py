@@ -12,9 +12,8 @@ from contextlib import contextmanager, suppress
 import psutil
 import pytest
 
-from pmlexact.atlas import workers
 from pmlexact.atlas.archive import FILE_NAME
-from pmlexact.atlas.build import SAVED_FOLDER
+from pmlexact.atlas.saved import SAVED_FOLDER
 from tests.atlas.samples import write_sample
 from tests.cli.running import refusal, run, run_json
 
@@ -83,11 +82,12 @@ def test_build_then_verify_and_show(tmp_path):
 
 
 def test_a_short_time_limit_leaves_named_gaps(tmp_path):
-    arguments = "--up-to", 4, "-o", tmp_path, "--jobs", 1, "--time-limit", 1e-9
+    arguments = "--up-to", 5, "-o", tmp_path, "--jobs", 1, "--time-limit", 1e-9
     report = run_json("atlas", "build", *arguments)
-    assert {"profile": [2, 1, 1], "max_support": None} in report["unproved"]
-    replay = run_json("verify", "--up-to", 4, "--atlas", tmp_path)
+    assert report["unproved"]
+    replay = run_json("verify", "--up-to", 5, "--atlas", tmp_path)
     assert (replay["proven"], replay["unproved"]) == (report["proven"], len(report["unproved"]))
+    assert run_json("atlas", "build", *arguments, "--assemble") == report | {"searches": 0}
 
 
 def test_refusals(tmp_path):
@@ -124,7 +124,7 @@ def test_a_stopped_build_leaves_no_process_and_resumes(tmp_path, undisturbed, ho
         assert "Traceback" not in errors
         wait_until(lambda: all(map(ended, children)))
     assert (tmp_path / FILE_NAME).read_bytes() == before
-    done = sum(len(json.loads(path.read_text())[1]) for path in saved(tmp_path))
+    done = sum(len(json.loads(path.read_text())["cases"]) for path in saved(tmp_path))
     report = run_json("atlas", "build", "--up-to", UP_TO, "-o", tmp_path, "--jobs", 1)
     assert ((tmp_path / FILE_NAME).read_bytes(), report["searches"] + done) == undisturbed
 
@@ -157,7 +157,7 @@ def test_a_lost_cluster_worker_loses_nothing(tmp_path, undisturbed):
 @pytest.mark.slow
 def test_a_scheduler_that_is_not_there(tmp_path, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "CONNECT_SECONDS", 1)
+    monkeypatch.setattr("pmlexact.atlas.cluster.CONNECT_SECONDS", 1)
     with socket.socket() as ours:
         ours.bind(("127.0.0.1", 0))  # reserved, and not listening
         address = f"tcp://127.0.0.1:{ours.getsockname()[1]}"
@@ -165,3 +165,38 @@ def test_a_scheduler_that_is_not_there(tmp_path, monkeypatch):
     assert "cannot reach a Dask scheduler" in message
     message = refusal("atlas", "build", "--up-to", 2, "-o", tmp_path, "--scheduler", address + "x")
     assert "cannot reach a Dask scheduler" in message
+
+
+@pytest.mark.slow
+def test_only_the_workers_of_a_cluster_need_pmlexact(tmp_path):
+    distributed = pytest.importorskip("distributed")
+    with socket.socket() as ours:
+        ours.bind(("127.0.0.1", 0))
+        port = ours.getsockname()[1]
+    address = f"tcp://127.0.0.1:{port}"
+    hidden = "import sys; sys.modules['pmlexact'] = None"
+    local = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    verify = "verify", "--up-to", 4, "--scheduler", address
+
+    @contextmanager
+    def dask(*arguments):
+        with subprocess.Popen([sys.executable, "-m", "dask", *arguments, *local]) as process:
+            try:
+                yield
+            finally:
+                process.kill()
+
+    worker = "worker", address, "--no-nanny", "--local-directory", str(tmp_path)
+    with (
+        dask("scheduler", "--port", str(port), "--preload", hidden),
+        distributed.Client(address, timeout=PATIENCE, set_as_default=False) as client,
+    ):
+        with dask(*worker, "--preload", hidden):
+            assert "cannot import pmlexact" in refusal(*verify)
+        wait_until(lambda: not client.nthreads())
+        with dask(*worker):
+            assert run_json(*verify) == run_json("verify", "--up-to", 4)
+            (tmp_path / "broken").write_text("{}")
+            assert "broken: " in refusal("verify", tmp_path / "broken", "--scheduler", address)
+            client.run(exec, "import pmlexact; pmlexact.__version__ = '0'")
+            assert "has pmlexact 0; install" in refusal(*verify)

@@ -1,12 +1,13 @@
 import json
 import subprocess
 import sys
+import zipfile
 
 import pytest
 
 from pmlexact.atlas import lookup
 from pmlexact.atlas.records import Record
-from tests.atlas.samples import ABAC, false_record, gap, write_sample
+from tests.atlas.samples import ABAC, VERSION_1, false_record, gap, write_sample
 from tests.cli.running import refusal, run, run_json
 
 
@@ -61,9 +62,13 @@ def test_an_unreadable_file_exits_2_and_is_named(files, tmp_path, content):
         (["true", "--atlas", "."], "--atlas goes only"),
         (["missing"], "missing: No such file"),
         (["."], "directory"),
-        (["--up-to", 15], "goes up to n = 14"),
+        (["--up-to", 99], "goes up to n = "),
+        (["--from", 99], "goes up to n = "),
+        (["--from", 5, "--up-to", 4], "no n from 5 up to 4"),
+        (["--up-to", 4, "--seed", 1], "only with --random"),
+        (["--up-to", 4, "--jobs", 1, "--scheduler", "unused"], "does not go with"),
         (["--up-to", 0], "at least 1"),
-        (["--profile", "14,1"], "not in the atlas"),
+        (["--profile", "40,1"], "not in the atlas"),
         (["--profile", "2,1,1", "--max-support", 2], "below the 3 symbols"),
     ],
 )
@@ -86,17 +91,49 @@ def test_up_to_replays_restricted_classes_too():
     assert "2,1,1 on at most 4" in [case["name"] for case in report["cases"]]
 
 
-def test_up_to_names_what_is_unproved_false_or_missing(tmp_path):
-    changes = {(ABAC, None): Record.of(gap()), (ABAC, 3): false_record()}
+def test_up_to_names_what_is_unproved_or_false(tmp_path):
+    changes = {(ABAC, k): Record.of(gap(ABAC, k)) for k in (None, 5, 6)}
+    changes[ABAC, 3] = false_record()
     result = run("verify", "--up-to", 4, "--atlas", write_sample(tmp_path, 4, changes))
     assert result.exit_code == 1
     assert [line.split(": ")[:2] for line in result.stdout.splitlines()[:-1]] == [
         ["2,1,1", "bound only, not proven"],
         ["2,1,1 on at most 3", "REJECTED"],
-        ["2,1,1 on at most 5", "REJECTED"],
-        ["2,1,1 on at most 6", "REJECTED"],
+        ["2,1,1 on at most 5", "bound only, not proven"],
+        ["2,1,1 on at most 6", "bound only, not proven"],
         ["Profiles with n <= 4 proven among all distributions", "10 of 11."],
     ]
+
+
+@pytest.mark.parametrize("max_support", [None, 4])
+def test_a_missing_certificate_is_damage_and_not_a_false_proof(tmp_path, max_support):
+    sample = write_sample(tmp_path, 4, {(ABAC, max_support): None})
+    assert "lacks the certificate of 2,1,1" in refusal("verify", "--up-to", 4, "--atlas", sample)
+
+
+def test_a_failure_of_the_checker_is_not_a_false_proof(files):
+    script = "import sys; sys.modules['numba'] = None; from pmlexact.cli.main import main; main()"
+    result = subprocess.run([sys.executable, "-c", script, "verify", "true"], capture_output=True)
+    assert result.returncode > 1 and b"numba" in result.stderr
+
+
+def test_a_seeded_draw_from_a_range():
+    def drawn(seed):
+        report = run_json("verify", "--from", 5, "--up-to", 6, "--random", 4, "--seed", seed)
+        return [case["profile"] for case in report["cases"] if case["max_support"] is None]
+
+    assert drawn(1) == drawn(1) != drawn(2)
+    assert len(drawn(2)) == 4 and {sum(counts) for counts in drawn(2)} <= {5, 6}
+    shown = run("verify", "--from", 5, "--up-to", 6, "--random", 4).stdout
+    assert "5 <= n <= 6, drawn from 18 with seed 0, proven among all distributions: 4 of 4" in shown
+
+
+def test_an_atlas_of_version_1_verifies_whole():
+    report = run_json("verify", "--from", 1, "--atlas", VERSION_1, "--jobs", 1)
+    with zipfile.ZipFile(VERSION_1 / "atlas.zip") as archive:
+        stored = sum(name.startswith("certificates/") for name in archive.namelist())
+    assert counts(report) == (stored, 0, stored - 1, 1)
+    assert len(run_json("atlas", "table", "--atlas", VERSION_1)["cases"]) == stored
 
 
 def test_it_imports_neither_the_optimiser_nor_the_search(files):
@@ -109,6 +146,6 @@ def test_it_imports_neither_the_optimiser_nor_the_search(files):
     )
     setup = f"import sys; sys.path[:] = {sys.path!r}\n"
     loaded = set(json.loads(subprocess.check_output([sys.executable, "-c", setup + script])))
-    assert "pmlexact.proof.kernel.rules" in loaded
+    assert "numba" in loaded
     searching = {"attempt", "search", "strategy", "survey", "prover"}
     assert not loaded & {"pmlexact.optimize", *(f"pmlexact.proof.{name}" for name in searching)}

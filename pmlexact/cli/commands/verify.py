@@ -4,17 +4,19 @@ import re
 import sys
 from collections import Counter
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import NamedTuple
 
 import click
 
+from pmlexact.atlas import cases
+from pmlexact.atlas.archive import SHIPPED, Atlas
+from pmlexact.atlas.verdicts import Verdict, by_kernel, judge
+from pmlexact.atlas.workers import Workers
 from pmlexact.cli import options
+from pmlexact.cli.commands.atlas import FOLDER, scheduler_option
 from pmlexact.cli.output import emit_json, progress_bar
 from pmlexact.core.profile import Profile
 from pmlexact.support.errors import InputError
-
-if TYPE_CHECKING:
-    from pmlexact.atlas.verdicts import Verdict
 
 _LABELS = {"proven": "proven", "best_known": "bound only, not proven", "rejected": "REJECTED"}
 
@@ -30,43 +32,84 @@ _LABELS = {"proven": "proven", "best_known": "bound only, not proven", "rejected
     help="Replay every shipped certificate with n <= N.",
 )
 @click.option(
+    "--from", "smallest", type=options.POSITIVE, metavar="N", help="Start at this n, not at 1."
+)
+@click.option(
+    "--random",
+    "count",
+    type=options.POSITIVE,
+    metavar="COUNT",
+    help="Replay only so many profiles of the range, drawn at random.",
+)
+@click.option("--seed", type=int, help="Chooses the draw for --random; 0 by default.")
+@click.option(
     "--atlas",
     "folder",
-    type=click.Path(file_okay=False, path_type=Path),
+    type=FOLDER,
     help="Use the atlas built in this folder, not the shipped one.",
 )
 @options.jobs_option
+@scheduler_option
 @options.json_option
 def command(
     files: tuple[str, ...],
     profile: str | None,
     max_support: int | None,
     up_to: int | None,
+    smallest: int | None,
+    count: int | None,
+    seed: int | None,
     folder: Path | None,
     jobs: int | None,
+    scheduler: str | None,
     as_json: bool,
 ) -> None:
     """Replay certificates, without searching. Exits 1 if one is false, 2 if one is unreadable."""
-    from pmlexact.atlas.archive import SHIPPED
-    from pmlexact.atlas.verdicts import atlas_verdicts, case_verdict, file_verdicts
-
-    if bool(files) + (profile is not None) + (up_to is not None) != 1:
+    is_range = (up_to, smallest, count) != (None, None, None)
+    if bool(files) + (profile is not None) + is_range != 1:
         raise InputError("give one of: certificate files, --profile 2,1,1 (no spaces), --up-to N")
     for file in files:
-        if re.fullmatch(r"[\d,^]+", file) and not Path(file).exists():
+        if re.fullmatch(r"[\d,^x]+", file) and file[0].isdigit() and not Path(file).exists():
             raise InputError(f"there is no file {file}; for a profile, use --profile {file}")
     if max_support is not None and profile is None:
         raise InputError("--max-support goes only with --profile")
     if folder is not None and files:
         raise InputError("--atlas goes only with --profile or --up-to")
+    if seed is not None and count is None:
+        raise InputError("--seed goes only with --random")
+    workers, scope = Workers(jobs, scheduler), None
+    if files:
+        chosen = list(map(cases.file_case, files))
+    elif profile is not None:
+        chosen = [cases.stored_case(Atlas(folder or SHIPPED), Profile.parse(profile), max_support)]
+    else:
+        chosen, scope = _in_range(Atlas(folder or SHIPPED), smallest, up_to, count, seed or 0)
     with progress_bar() as progress:
-        if up_to is not None:
-            verdicts = atlas_verdicts(folder or SHIPPED, up_to, jobs, progress)
-        elif profile is not None:
-            asked = Profile.parse(profile)
-            verdicts = [case_verdict(folder or SHIPPED, asked, max_support, progress)]
-        else:
-            verdicts = file_verdicts(files, jobs, progress)
+        verdicts = judge(chosen, by_kernel, workers, progress)
+    _report(verdicts, scope, as_json)
+    if any(verdict.status == "rejected" for verdict in verdicts):
+        sys.exit(1)
+
+
+class _Scope(NamedTuple):
+    title: str
+    profiles: int
+
+
+def _in_range(
+    atlas: Atlas, smallest: int | None, up_to: int | None, count: int | None, seed: int
+) -> tuple[list[cases.Case], _Scope]:
+    up_to = up_to or atlas.up_to
+    profiles = cases.profiles_between(atlas, smallest or 1, up_to)
+    title = f"Profiles with {f'{smallest} <= ' if smallest else ''}n <= {up_to}"
+    if count is not None and count < len(profiles):
+        title += f", drawn from {len(profiles):,} with seed {seed},"
+        profiles = cases.drawn(profiles, count, seed)
+    chosen = [case for profile in profiles for case in cases.profile_cases(atlas, profile)]
+    return chosen, _Scope(title, len(profiles))
+
+
+def _report(verdicts: list[Verdict], scope: _Scope | None, as_json: bool) -> None:
     tally = Counter(verdict.status for verdict in verdicts)
     counts = {
         "verified": len(verdicts) - tally["rejected"],
@@ -76,23 +119,16 @@ def command(
     }
     if as_json:
         emit_json(counts | {"cases": [verdict.to_json() for verdict in verdicts]})
-    else:
-        for verdict in verdicts:
-            if up_to is None or verdict.status != "proven":
-                click.echo(f"{verdict.name}: {_LABELS[verdict.status]}: {verdict.statement}")
-        if up_to is not None:
-            click.echo(_coverage(verdicts, up_to))
+        return
+    for verdict in verdicts:
+        if scope is None or verdict.status != "proven":
+            click.echo(f"{verdict.name}: {_LABELS[verdict.status]}: {verdict.statement}")
+    if scope is not None:
+        proven = sum(v.status == "proven" and v.claim["max_support"] is None for v in verdicts)
         click.echo(
-            "Verified {verified:,} ({proven:,} proven optimal, {unproved:,} bound only), "
-            "rejected {rejected:,}.".format_map(counts)
+            f"{scope.title} proven among all distributions: {proven:,} of {scope.profiles:,}."
         )
-    if tally["rejected"]:
-        sys.exit(1)
-
-
-def _coverage(verdicts: list["Verdict"], up_to: int) -> str:
-    from pmlexact.core.partitions import profile_count
-
-    proven = sum(v.status == "proven" and v.claim["max_support"] is None for v in verdicts)
-    total = sum(map(profile_count, range(1, up_to + 1)))
-    return f"Profiles with n <= {up_to} proven among all distributions: {proven:,} of {total:,}."
+    click.echo(
+        "Verified {verified:,} ({proven:,} proven optimal, {unproved:,} bound only), "
+        "rejected {rejected:,}.".format_map(counts)
+    )
