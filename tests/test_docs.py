@@ -3,16 +3,16 @@
 A `pycon` block is a doctest. In a `console` block, `$ pmlexact ...` must print the lines below
 it, where `...` stands for any text, and may end in `> FILE` or `| head -N`. `$ cat FILE` creates
 the file if it does not exist. A command must exit 0, unless it is shown printing an error or
-`$ echo $?` follows it.
+`$ echo $?` follows it. The examples in docstrings run too, and every link must lead somewhere.
 """
 
 import doctest
 import os
 import re
 import shlex
-import shutil
 import sys
-import warnings
+from collections import Counter
+from importlib import import_module
 from pathlib import Path
 
 import click
@@ -21,9 +21,16 @@ import pytest
 from pmlexact.cli.main import cli
 from tests.cli.running import run
 
-ROOT = Path(__file__).parent.parent
+ROOT = Path(__file__).resolve().parent.parent
 README = ROOT / "README.md"
-DOCS = sorted((ROOT / "docs").glob("*.md"))
+DOCS = sorted((ROOT / "docs").rglob("*.md"))
+PAGES = [README, *DOCS]
+WITH_DOCTESTS = [
+    ".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__")
+    for path in sorted((ROOT / "pmlexact").rglob("*.py"))
+    if re.search(r"^ *>>> ", path.read_text(encoding="utf-8"), re.MULTILINE)
+]
+FENCED = re.compile(r"^ *```.*?^ *```", re.MULTILINE | re.DOTALL)
 BLOCK = re.compile(r"^```(pycon|console)\n(.*?)^```$", re.MULTILINE | re.DOTALL)
 PROMPT = re.compile(r"^\$ ((?:.*\\\n)*.*)\n", re.MULTILINE)
 FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
@@ -31,6 +38,10 @@ FLAGS = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 
 def text_of(page):
     return page.read_text(encoding="utf-8")
+
+
+def name_of(page):
+    return page.relative_to(ROOT).as_posix()
 
 
 def run_pmlexact(arguments):
@@ -84,23 +95,38 @@ def check_pycon(block, names, page):
     names.update(example.globs)
 
 
-@pytest.mark.parametrize(
-    "page",
-    [page for page in (README, *DOCS) if BLOCK.search(text_of(page))],
-    ids=lambda page: page.name,
-)
-def test_examples(page, tmp_path, monkeypatch):
+def needs_octave(block):
+    return "octave-cli" in block
+
+
+def runs_of(page):
+    """A page runs without its Octave examples, and once more up to the last of them."""
+    blocks = BLOCK.findall(text_of(page))
+    if plain := [(kind, block) for kind, block in blocks if not needs_octave(block)]:
+        yield pytest.param(page, plain, id=name_of(page))
+    if places := [place for place, (_, block) in enumerate(blocks) if needs_octave(block)]:
+        name = f"{name_of(page)} with Octave"
+        yield pytest.param(page, blocks[: places[-1] + 1], id=name, marks=pytest.mark.octave)
+
+
+@pytest.mark.parametrize(("page", "blocks"), [each for page in PAGES for each in runs_of(page)])
+def test_examples(page, blocks, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("PATH", str(Path(sys.executable).parent), prepend=os.pathsep)
     monkeypatch.syspath_prepend(tmp_path)
     names = {"__name__": "__main__"}
-    for kind, block in BLOCK.findall(text_of(page)):
-        if "octave-cli" in block and not shutil.which("octave-cli"):
-            warnings.warn(f"an example in {page.name} needs Octave and was not run", stacklevel=1)
-        elif kind == "console":
+    for kind, block in blocks:
+        if kind == "console":
             check_console(block)
         else:
             check_pycon(block, names, page)
+
+
+@pytest.mark.parametrize("module", WITH_DOCTESTS)
+def test_docstring_examples(module, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    outcome = doctest.testmod(import_module(module), optionflags=FLAGS, verbose=False)
+    assert outcome.attempted and not outcome.failed
 
 
 def test_a_wrong_example_fails():
@@ -112,15 +138,43 @@ def test_a_wrong_example_fails():
         check_pycon(">>> 1 + 1\n3\n", {}, README)
 
 
-@pytest.mark.parametrize("page", [README, *DOCS], ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    prose = re.sub(r"```.*?```|`[^`\n]*`", "", text_of(page), flags=re.DOTALL)
-    targets = re.findall(r"\]\((?!https?:)([^)#\s]+\.\w+)(?:#[^)]*)?\)", prose)
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def links(page):
+    """The file and the anchor of each link or picture that is not on the web."""
+    prose = re.sub(r"`[^`\n]*`|\$[^$]*\$", "", FENCED.sub("", text_of(page)))
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#\s]*)(?:#([^)]*))?\)", prose):
+        yield (page.parent / file if file else page).resolve(), anchor
 
 
-def test_readme_lists_every_page():
-    assert [page.name for page in DOCS if f"(docs/{page.name})" not in text_of(README)] == []
+def anchors(text):
+    """GitHub drops a heading's punctuation, joins its words by hyphens, and numbers repeats."""
+    found, seen = set(re.findall(r'<a (?:id|name)="([^"]+)"', text)), Counter()
+    for heading in re.findall(r"^#+ +(.*?) *$", FENCED.sub("", text), re.MULTILINE):
+        words = re.sub(r"\]\([^)]*\)|[^\w\- ]", "", heading.lower()).replace(" ", "-")
+        found.add(f"{words}-{seen[words]}" if seen[words] else words)
+        seen[words] += 1
+    return found
+
+
+def test_anchors_are_made_as_on_github():
+    text = "# `a_b`: [C](d.md), $e^2$\n```sh\n# comment\n```\n## Again\n## Again\n"
+    assert anchors(text) == {"a_b-c-e2", "again", "again-1"}
+
+
+@pytest.mark.parametrize("page", PAGES, ids=name_of)
+def test_links_lead_to_files_and_headings(page):
+    broken = [
+        f"{file.name}#{anchor}"
+        for file, anchor in links(page)
+        if not file.exists() or (anchor and anchor not in anchors(text_of(file)))
+    ]
+    assert broken == []
+
+
+def test_the_readme_lists_every_page_and_those_list_the_pages_in_subfolders():
+    listed = {file for file, _ in links(README)}
+    for page in listed & set(DOCS):
+        listed |= {file for file, _ in links(page) if file.parent != ROOT / "docs"}
+    assert [name_of(page) for page in DOCS if page not in listed] == []
 
 
 def test_every_command_is_in_the_manual():
