@@ -1,7 +1,6 @@
 """JSON, tables, numbers and progress bars."""
 
 import json
-import math
 import sys
 import time
 from collections.abc import Iterable, Iterator, Sequence
@@ -10,11 +9,12 @@ from itertools import zip_longest
 from typing import Any
 
 import click
-from flint import fmpq
 
 from pmlexact.core.profile import Profile
-from pmlexact.numbers import Algebraic, Real, abridged, readable
+from pmlexact.numbers import decimal_text as decimal_text
+from pmlexact.numbers import number_text as number_text
 from pmlexact.support.progress import Progress
+from pmlexact.support.text import counted as counted
 
 QUIET_SECONDS = 1
 LOG_SECONDS = 5
@@ -41,28 +41,8 @@ def table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), indent: 
     )
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
-
-
 def profile_heading(profile: Profile) -> str:
     return f"Profile {profile}: n = {profile.n}, {counted(profile.symbols, 'symbol')} seen"
-
-
-def decimal_text(number: Real | float, digits: int = 17) -> str:
-    """Leading digits, followed by an ellipsis unless the number ends there."""
-    if isinstance(number, float) and number == math.inf:
-        return "infinite"
-    if isinstance(number, int | fmpq) and number.denominator == 1:
-        return str(number)
-    return abridged(number, digits)
-
-
-def number_text(number: Real, digits: int = 17) -> str:
-    """The exact form where it is short, and the decimal: "72/125 = 0.576"."""
-    approximate = decimal_text(number, digits)
-    exact = readable(number) if isinstance(number, fmpq | Algebraic) else "..."
-    return approximate if "..." in exact or exact == approximate else f"{exact} = {approximate}"
 
 
 @contextmanager

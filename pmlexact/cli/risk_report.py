@@ -59,7 +59,7 @@ def risk_text(report: dict[str, Any], estimator: str, digits: int) -> str:
         lines += _search_text(search, f"{failure} < {readable(search['delta'])}")
     for figures in report.get("risks", ()):
         rows = [(labels[key], show(value)) for key, value in figures.items() if key in labels]
-        lines += ["", f"Under {_name(figures['distribution'])}", table(rows, indent=2)]
+        lines += ["", f"Under {figures['distribution'].describe(3)}", table(rows, indent=2)]
         if unproved := figures["best_known"]:
             mass = decimal_text(sum(each["probability"] for each in unproved), 6)
             lines.append(
@@ -70,7 +70,7 @@ def risk_text(report: dict[str, Any], estimator: str, digits: int) -> str:
             law = [list(map(show, outcome)) for outcome in figures["law"]]
             lines += ["", table(law, ("Estimate", "Probability"), indent=2)]
     if worst := report.get("worst_case"):
-        cases = [(labels[key], show(value), _name(p)) for key, (value, p) in worst.items()]
+        cases = [(labels[key], show(value), p.describe(3)) for key, (value, p) in worst.items()]
         lines += ["", "Worst case", table(cases, indent=2)]
     return "\n".join(lines)
 
@@ -86,12 +86,3 @@ def _search_text(search: dict[str, Any], goal: str) -> list[str]:
     return lines + ["This rests on PML distributions that are only best known."] * (
         not search["proven"]
     )
-
-
-def _name(distribution: Distribution) -> str:
-    levels = distribution.levels
-    if len(levels) <= 3:
-        return str(distribution)
-    largest, least = (decimal_text(level.probability, 4) for level in (levels[0], levels[-1]))
-    rest = " and continuous mass" * distribution.has_continuous_mass
-    return f"{counted(distribution.atom_count, 'atom')} from {largest} to {least}{rest}"

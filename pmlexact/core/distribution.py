@@ -5,20 +5,24 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any, NamedTuple
 
-from flint import fmpq
+from flint import fmpq, fmpz
 
 from pmlexact.core import properties
 from pmlexact.core.profile import Profile, as_profile
 from pmlexact.numbers import (
+    BITS,
     DIGITS,
     Algebraic,
     Computed,
     NumberField,
     Rational,
     Real,
+    abridged,
+    combine,
     in_one_field,
     json_count,
     number_json,
+    number_text,
     readable,
     rough,
     shown,
@@ -27,13 +31,15 @@ from pmlexact.numbers import (
     to_exact,
     to_sympy,
     whole_number,
-    working_precision,
 )
-from pmlexact.support.errors import InputError, LimitError
-from pmlexact.support.limits import about
+from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
+from pmlexact.support.text import counted, html_table
 
 MAX_LISTED = 10**7
-MAX_CLOSED_FORM_LEVELS = 200  # sympy takes a millisecond for each logarithm
+MAX_PRINTED_LEVELS = 12
+_SUMMARY_DIGITS = 4
+_ROUNDING_ERROR = fmpq(1, 10**6)  # a total this close to 1 probably comes from rounded values
 
 
 class Level(NamedTuple):
@@ -69,9 +75,11 @@ class Distribution:
     @classmethod
     def from_weights(cls, weights: Iterable[Any]) -> "Distribution":
         """Atoms in proportion to the weights."""
-        levels: list[Any] = [(_number(weight), count) for weight, count in _tally(weights)]
-        total = sum(weight * count for weight, count in levels)
-        if total == 0 or any(weight < 0 for weight, _ in levels):
+        tallied = _tally(weights)
+        values = in_one_field([_number(weight) for weight, _ in tallied])
+        levels = [(value, count) for value, (_, count) in zip(values, tallied, strict=True)]
+        total = _number(combine(levels))
+        if any(weight < 0 for weight in values) or total == 0:
             raise InputError("weights must not be negative, and one must be positive")
         return cls.from_levels((weight / total, count) for weight, count in levels)
 
@@ -92,8 +100,7 @@ class Distribution:
         pairs = [(_number(p), whole_number(count, "a number of atoms")) for p, count in levels]
         values: list[Any] = [_number(continuous_mass), *(p for p, _ in pairs)]
         counts = [1, *(count for _, count in pairs)]
-        if any(isinstance(value, Algebraic) for value in values):
-            values = in_one_field(values)
+        values = in_one_field(values)
         for value in values:
             if value < 0:
                 raise InputError(f"a probability cannot be negative: {readable(value)}")
@@ -126,11 +133,8 @@ class Distribution:
     @property
     def probabilities(self) -> list[Real]:
         """One probability for each atom, in descending order."""
-        if self.atom_count > MAX_LISTED:
-            raise LimitError(
-                f"{about(self.atom_count)} atoms are past the limit of {about(MAX_LISTED)} for a "
-                "list; use the levels, which hold each probability once"
-            )
+        advice = "Use the levels, which hold each probability once"
+        check_limit("the number of atoms to list", self.atom_count, MAX_LISTED, advice)
         return [level.probability for level in self._levels for _ in range(level.count)]
 
     @property
@@ -148,16 +152,11 @@ class Distribution:
 
     def entropy(self, base: Any = 2) -> Any:
         """Shannon entropy as a sympy number: in bits, or in nats with `base="e"`."""
-        return self._in_sympy(properties.entropy, base)
+        return to_sympy(properties.entropy(self, base))
 
     def renyi_entropy(self, order: Any, base: Any = 2) -> Any:
         """Renyi entropy of any order from 0 to infinity, as a sympy number, in bits by default."""
-        return self._in_sympy(properties.renyi_entropy, order, base)
-
-    def _in_sympy(self, formula: Callable[..., Any], *arguments: Any) -> Any:
-        if len(self._levels) > MAX_CLOSED_FORM_LEVELS:
-            return to_sympy(formula(self, *arguments))
-        return formula(self, *arguments, properties.symbolic())
+        return to_sympy(properties.renyi_entropy(self, order, base))
 
     def support_size(self) -> int | float:
         """The number of atoms, or `math.inf` if there is continuous mass."""
@@ -192,23 +191,63 @@ class Distribution:
     def __reduce__(self) -> tuple[Any, ...]:
         return Distribution.from_levels, (self._levels, self._continuous_mass)
 
-    def __str__(self) -> str:
-        if len(self._levels) == 1 and not self.has_continuous_mass:
-            return f"uniform on {self.atom_count}"
-        pieces = [f"{count} atom{'s' * (count > 1)} of {readable(p)}" for p, count in self._levels]
+    def rows(
+        self, show: Callable[[Real], str] = readable, most: int | None = MAX_PRINTED_LEVELS
+    ) -> list[tuple[str, str]]:
+        """A label and a value for each level, and then for the continuous mass if there is any.
+
+        Past `most` levels, one row stands for all those between the largest and the least few.
+        """
+
+        def listed(levels: Iterable[Level]) -> list[tuple[str, str]]:
+            return [(f"{counted(count, 'atom')} of", show(p)) for p, count in levels]
+
+        if most is None or len(self._levels) <= most:
+            rows = listed(self._levels)
+        else:
+            ends = max(most // 2 - 1, 1)
+            between = self._levels[ends:-ends]
+            atoms = counted(sum(level.count for level in between), "more atom")
+            gap = (f"{atoms} on", counted(len(between), "level"))
+            rows = [*listed(self._levels[:ends]), gap, *listed(self._levels[-ends:])]
+        if self.has_continuous_mass:
+            rows.append(("continuous mass", show(self._continuous_mass)))
+        return rows
+
+    def describe(self, most: int = MAX_PRINTED_LEVELS) -> str:
+        """One line: each level, or past `most` levels only the range of the probabilities."""
+        levels = self._levels
+        if len(levels) == 1 and not self.has_continuous_mass:
+            return f"uniform on {shown(self.atom_count)}"
+        if len(levels) <= most:
+            pieces = [f"{shown(k)} atom{'s' * (k > 1)} of {readable(p)}" for p, k in levels]
+        else:
+            largest, least = (abridged(levels[end].probability, _SUMMARY_DIGITS) for end in (0, -1))
+            pieces = [f"{counted(self.atom_count, 'atom')} from {largest} to {least}"]
+            if self.atom_count > len(levels):
+                pieces[0] += f" on {counted(len(levels), 'level')}"
         if self.has_continuous_mass:
             pieces.append(f"continuous mass {readable(self._continuous_mass)}")
         return ", ".join(pieces)
 
+    def __str__(self) -> str:
+        return self.describe()
+
     def __repr__(self) -> str:
+        if len(self._levels) > MAX_PRINTED_LEVELS:
+            return f"<Distribution: {self}>"
         rest = ""
         if self.has_continuous_mass:
             rest = f", continuous_mass={readable(self._continuous_mass)!r}"
         elif len(self._levels) == 1:
-            return f"Distribution.uniform({self.atom_count})"
+            return f"Distribution.uniform({fmpz(self.atom_count)})"
         if self.atom_count == len(self._levels):
             return f"Distribution({[readable(p) for p, _ in self._levels]}{rest})"
-        return f"Distribution.from_levels({[(readable(p), k) for p, k in self._levels]}{rest})"
+        levels = ", ".join(f"({readable(p)!r}, {fmpz(count)})" for p, count in self._levels)
+        return f"Distribution.from_levels([{levels}]{rest})"
+
+    def _repr_html_(self) -> str:
+        return html_table(self.rows(number_text), caption="Distribution")
 
 
 def _tally(values: Any) -> list[tuple[Any, int]]:
@@ -232,15 +271,14 @@ def _public(value: Real) -> Real:
 def _check_total(values: list[Any], counts: list[int]) -> None:
     pairs = list(zip(values, counts, strict=True))
     if any(isinstance(value, Computed) for value in values):
-        with working_precision(64):
-            ball: Any = sum(rough(value, 64) * count for value, count in pairs)
-        if not ball.contains(1):
-            raise InputError(f"the probabilities sum to {ball}, not 1")
+        enclosed = combine(pairs)
+        if not rough(enclosed, BITS).contains(1):
+            raise InputError(f"the probabilities sum to {readable(enclosed)}, not 1")
         return
     total: Any = sum(value * count for value, count in pairs)
     if total != 1:
         advice = "write exact fractions such as 1/3"
-        if abs(total - 1) < fmpq(1, 10**6):
+        if abs(total - 1) < _ROUNDING_ERROR:
             advice += " (in Python, Distribution.from_weights rescales rounded values)"
         elif total < 1:
             advice += f", or give the missing {readable(1 - total)} as continuous mass"

@@ -15,7 +15,9 @@ from flint import fmpq, fmpq_poly, fmpz, fmpz_poly
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.numbers import Algebraic, Exact, Interval, NumberField, Rational, isolating_interval
-from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.errors import InputError
+from pmlexact.support.json_input import check_keys, entry
+from pmlexact.support.limits import check_limit
 
 MAX_DEGREE = 400
 MAX_LEVELS = 100
@@ -47,12 +49,14 @@ def load_distribution(data: Any, minimal: bool = False) -> Distribution:
     """The inverse of `dump_distribution`. Anything else raises `InputError`.
 
     With `minimal`, stored minimal polynomials are believed: use it only on the package's own data.
+    Without it they are refused, like any entry that would go unchecked.
     """
-    levels = map(_pair, _list(_entry(data, "levels"), MAX_LEVELS))
+    levels = map(_pair, _list(entry(data, "levels"), MAX_LEVELS))
+    check_keys(data, ("levels", "continuous_mass", "field"))
     field = _load_field(data["field"]) if "field" in data else None
     return Distribution.from_levels(
         [(_load_element(p, field, minimal), int(_integer(count))) for p, count in levels],
-        _load_element(_entry(data, "continuous_mass"), field, minimal),
+        _load_element(entry(data, "continuous_mass"), field, minimal),
     )
 
 
@@ -73,8 +77,9 @@ def _dump_root(polynomial: fmpz_poly, interval: Interval) -> dict[str, Any]:
 
 
 def _load_root(data: Any) -> tuple[fmpz_poly, Interval]:
-    low, high = map(load_rational, _pair(_entry(data, "interval")))
-    return _polynomial(_entry(data, "polynomial")), (low, high)
+    low, high = map(load_rational, _pair(entry(data, "interval")))
+    check_keys(data, ("polynomial", "interval"))
+    return _polynomial(entry(data, "polynomial")), (low, high)
 
 
 def _load_field(data: Any) -> NumberField:
@@ -102,21 +107,24 @@ def _dump_element(number: Any, minimal: bool) -> Any:
 def _load_element(data: Any, field: NumberField | None, minimal: bool) -> Exact:
     if not isinstance(data, dict) or field is None:
         return load_rational(data)
+    if "plain" in data and "scaled" in data:
+        raise InputError("a stored algebraic number has both the entries 'plain' and 'scaled'")
     form = "plain" if "plain" in data else "scaled"
-    numerator, over = _polynomial(_entry(data, form)), _integer(_entry(data, "over"))
+    check_keys(data, (form, "over", "minimal") if minimal else (form, "over"))
+    numerator, over = _polynomial(entry(data, form)), _integer(entry(data, "over"))
     if over <= 0 or numerator.degree() >= field.degree:
         raise InputError("a stored algebraic number is not in reduced form")
     scale = 1 if form == "plain" else field.modulus.derivative()
     number = field.element(fmpq_poly(numerator) / over, scale)
-    if minimal and "minimal" in data and isinstance(number, Algebraic):
+    if "minimal" in data and isinstance(number, Algebraic):
         number.polynomial, number.interval = _load_root(data["minimal"])
     return number
 
 
 def _polynomial(data: Any) -> fmpz_poly:
     polynomial = fmpz_poly([_integer(text) for text in _list(data, MAX_DEGREE + 1)])
-    if sum(map(len, data)) > MAX_POLYNOMIAL_DIGITS:
-        raise LimitError(f"a stored polynomial has more than {MAX_POLYNOMIAL_DIGITS:,} digits")
+    digits = sum(map(len, data))
+    check_limit("the number of digits in a stored polynomial", digits, MAX_POLYNOMIAL_DIGITS)
     return polynomial
 
 
@@ -131,24 +139,17 @@ def load_rational(text: Any) -> fmpq:
 
 
 def _integer(text: Any) -> fmpz:
-    if isinstance(text, str) and len(text) > MAX_DIGITS:
-        raise LimitError(f"a stored integer has more than {MAX_DIGITS:,} digits")
+    if isinstance(text, str):
+        check_limit("the number of digits in a stored integer", len(text), MAX_DIGITS)
     if not isinstance(text, str) or not _INTEGER.fullmatch(text):
         raise InputError("a stored integer must be a string of digits")
     return fmpz(text)
 
 
-def _entry(data: Any, key: str) -> Any:
-    if not isinstance(data, dict) or key not in data:
-        raise InputError(f"a stored object lacks its entry '{key}'")
-    return data[key]
-
-
 def _list(data: Any, most: int) -> list[Any]:
     if not isinstance(data, list):
         raise InputError("a stored list is of another type")
-    if len(data) > most:
-        raise LimitError(f"a stored list has {len(data):,} entries, past the limit of {most}")
+    check_limit("the length of a stored list", len(data), most)
     return data
 
 

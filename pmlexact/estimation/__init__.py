@@ -10,10 +10,10 @@ from pmlexact.estimation.estimators import (
     sml_plugin,
 )
 from pmlexact.estimation.experiment import Experiment
+from pmlexact.estimation.failure import Bounds
 from pmlexact.estimation.polynomials import best_polynomial
 from pmlexact.estimation.risk import Risk
 from pmlexact.estimation.targets import DistanceToUniformity, Entropy, SupportCoverage, SupportSize
-from pmlexact.estimation.values import Bounds
 from pmlexact.estimation.weights import profile_law
 from pmlexact.estimation.worst_case import WorstCase, grid, sample_complexity, zipf
 

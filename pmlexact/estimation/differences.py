@@ -4,31 +4,41 @@ from collections.abc import Callable
 from itertools import accumulate
 from typing import Any
 
-from flint import arb
+from flint import arb, fmpq
 
 from pmlexact.core.partitions import profiles
 from pmlexact.core.profile import Profile
 from pmlexact.estimation.estimators import LinearEstimator, as_estimator
-from pmlexact.estimation.values import compare, difference, maximum, minimum, non_negative, to_real
 from pmlexact.estimation.weights import checked_count, sample_size
-from pmlexact.numbers import Computed, Rational, Real, rough, whole_number
+from pmlexact.numbers import (
+    Formula,
+    Rational,
+    Real,
+    compare,
+    difference,
+    maximum,
+    minimum,
+    non_negative,
+    to_real,
+    whole_number,
+)
 from pmlexact.support.progress import Progress, reported
 
 
 def bounded_difference(
     estimator: Callable[[Profile], Any],
     n: int,
-    alphabet_size: int | None = None,
+    max_support: int | None = None,
     progress: Progress | None = None,
 ) -> Real:
     """The largest change in the estimate between two samples of n that differ in one draw.
 
-    The alphabet is by default the estimator's own, or else unlimited.
+    The limit on the number of symbols is by default the estimator's own, or else none.
     """
     estimator, n = as_estimator(estimator), sample_size(n)
-    if alphabet_size is None:
-        alphabet_size = estimator.max_support or n + 1
-    size = whole_number(alphabet_size, "the alphabet size", 1)
+    if max_support is None:
+        max_support = estimator.max_support or n + 1
+    size = whole_number(max_support, "max_support", 1)
     estimator.check_symbols(min(n, size))
     if n == 1 or size == 1:
         return Rational(0)
@@ -63,14 +73,11 @@ def mcdiarmid_bound(n: int, constant: Any, bias: Any, eps: Any) -> Real:
     bias = to_real(bias)
     margin = difference(non_negative(eps, "eps"), abs(bias))
     room = compare(margin, Rational(0))
-    if constant == 0:
+    if compare(constant, 0) == 0:
         return Rational(0 if room in (0, 1) else 1)
     if room != 1:
         return Rational(1)
 
-    def enclosure(bits: int) -> arb:
-        ratio = rough(margin, bits) / rough(constant, bits)
-        return 2 * (-2 * ratio * ratio / n).exp()
-
-    bound = Computed(enclosure)
+    ratio = margin / constant
+    bound = 2 * Formula(arb.exp, ratio * ratio * fmpq(-2, n))
     return bound if compare(bound, Rational(1)) == -1 else Rational(1)

@@ -9,10 +9,8 @@ from flint import arb, fmpq
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.profile import Profile, as_profile
 from pmlexact.estimation.binomial import binomial_tail
-from pmlexact.estimation.logarithms import from_nats
 from pmlexact.estimation.targets import Entropy, Property, SupportCoverage, require
-from pmlexact.estimation.values import BITS, combine, to_real
-from pmlexact.numbers import Real, rough, shown, whole_number
+from pmlexact.numbers import BITS, Real, combine, from_nats, rough, shown, to_real, whole_number
 from pmlexact.results.solution import Solution
 from pmlexact.support.errors import InputError
 
@@ -119,7 +117,7 @@ def sml_plugin(target: Target) -> Estimator:
     def rule(n: int) -> Rule:
         return Rule(target.offset, lambda count: target.term(fmpq(count, n)))
 
-    return LinearEstimator(rule, target, name, target.alphabet_size)
+    return LinearEstimator(rule, target, name, target.max_support)
 
 
 class PmlPlugin(Estimator):
@@ -145,15 +143,15 @@ def _solve(profile: Profile, max_support: int | None) -> Solution:
 def pml_plugin(target: Target, max_support: int | None = None) -> Estimator:
     """The property of the PML distribution, among those on at most `max_support` symbols."""
     if max_support is not None:
-        return PmlPlugin(target, whole_number(max_support, "the maximum support", 1))
+        return PmlPlugin(target, whole_number(max_support, "max_support", 1))
     if not isinstance(target, Property):
         return PmlPlugin(target, None)
-    if target.needs_alphabet and target.alphabet_size is None:
+    if target.needs_alphabet and target.max_support is None:
         raise InputError(
             f"the PML plug-in for {target.name} needs max_support: with no limit on the symbols, "
             "a sample of singletons has an infinite estimate"
         )
-    return PmlPlugin(target, target.alphabet_size)
+    return PmlPlugin(target, target.max_support)
 
 
 def miller_madow(target: Entropy) -> LinearEstimator:

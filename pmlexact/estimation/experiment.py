@@ -1,11 +1,9 @@
 """Theorem 2 on any finite experiment: maximum likelihood competes with every estimator."""
 
-import json
 import operator
 import os
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -15,19 +13,26 @@ from pmlexact.core.distribution import Distribution
 from pmlexact.core.partitions import profiles
 from pmlexact.core.profile import Profile
 from pmlexact.estimation.estimators import Target
-from pmlexact.estimation.values import (
-    Bounds,
+from pmlexact.estimation.failure import Bounds, farther_than
+from pmlexact.estimation.weights import most_symbols, profile_law
+from pmlexact.estimation.worst_case import WorstCase
+from pmlexact.numbers import (
+    Exact,
+    Real,
     chance,
-    farther_than,
+    in_one_field,
     maximum,
     minimum,
     non_negative,
+    readable,
+    shown,
+    to_exact,
     to_real,
 )
-from pmlexact.estimation.weights import most_symbols, profile_law
-from pmlexact.estimation.worst_case import WorstCase
-from pmlexact.numbers import Exact, Real, readable, shown, to_exact
-from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.caching import cached_property
+from pmlexact.support.errors import InputError
+from pmlexact.support.json_input import parse_json
+from pmlexact.support.limits import check_limit
 
 MAX_ENTRIES = 250_000
 MAX_FILE_BYTES = 5 * 10**6
@@ -93,7 +98,9 @@ class Experiment:
     ) -> None:
         rows = [_listed(law, f"law {i}") for i, law in enumerate(_listed(laws, "laws"), 1)]
         _check_size(len(rows), max(map(len, rows)))
-        self.laws = [_numbers(row, f"law {i}", to_exact) for i, row in enumerate(rows, 1)]
+        self.laws = [
+            in_one_field(_numbers(row, f"law {i}", to_exact)) for i, row in enumerate(rows, 1)
+        ]
         self.values = _numbers(values, "values", to_real)
         self.estimates = _numbers(estimates, "estimates", to_real)
         if len(self.values) != len(self.laws):
@@ -139,14 +146,9 @@ class Experiment:
         """From a JSON object with `laws`, `values` and `estimates`. Decimals are read exactly."""
         with Path(path).open("rb") as stream:
             content = stream.read(MAX_FILE_BYTES + 1)
-        if len(content) > MAX_FILE_BYTES:
-            raise LimitError(f"{path} is past the limit of {MAX_FILE_BYTES:,} bytes")
-        try:
-            fields = json.loads(content, parse_float=str, parse_int=str)
-        except (ValueError, RecursionError) as error:
-            raise InputError(
-                f'{path} is not JSON ({error}); write numbers as 0.25 or "1/4"'
-            ) from None
+        size = max(len(content), Path(path).stat().st_size)
+        check_limit(f"the number of bytes in {path}", size, MAX_FILE_BYTES)
+        fields = parse_json(content, str(path), parse_float=str, parse_int=str)
         if not isinstance(fields, dict) or fields.keys() != {"laws", "values", "estimates"}:
             raise InputError(f"{path} must hold exactly the fields laws, values and estimates")
         return cls(**fields)
@@ -204,11 +206,8 @@ def _mass(law: Sequence[Exact], flags: Sequence[bool | None]) -> Bounds:
 
 
 def _check_size(laws: int, outcomes: int) -> None:
-    if laws * outcomes > MAX_ENTRIES:
-        raise LimitError(
-            f"{laws:,} laws on {outcomes:,} outcomes or more are past the limit of "
-            f"{MAX_ENTRIES:,} probabilities; use fewer of either"
-        )
+    what = "the number of laws times the number of outcomes"
+    check_limit(what, laws * outcomes, MAX_ENTRIES, "Use fewer of either")
 
 
 def _listed(items: Any, name: str) -> list[Any]:

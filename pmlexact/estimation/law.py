@@ -1,36 +1,34 @@
 """The law of an estimate, and what follows from it: errors, and the law of a median."""
 
 from collections.abc import Sequence
-from functools import cached_property, reduce
+from functools import reduce
 from itertools import accumulate, pairwise
 from typing import Any, NamedTuple
 
 from flint import arb, fmpq
 
 from pmlexact.estimation.binomial import tail_weight
-from pmlexact.estimation.values import (
-    BITS,
-    Bounds,
-    combine,
-    compare,
-    difference,
-    either,
-    farther_than,
-    non_negative,
-)
+from pmlexact.estimation.failure import Bounds, farther_than
 from pmlexact.numbers import (
+    BITS,
     Computed,
     Exact,
     Rational,
     Real,
+    combine,
+    compare,
+    difference,
+    either,
+    non_negative,
     rough,
     shown,
     to_exact,
     whole_number,
     working_precision,
 )
-from pmlexact.support.errors import InputError, LimitError
-from pmlexact.support.limits import about
+from pmlexact.support.caching import cached_property
+from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
 from pmlexact.support.progress import Progress, reported
 
 MAX_MEDIAN_WORK = 2 * 10**10  # bit operations, roughly
@@ -161,12 +159,8 @@ class Median(RandomEstimate):
             raise InputError(f"the number of blocks must be odd, not {shown(blocks)}")
         self.truth, self._block, self._progress = block.truth, block, block._progress
         work = len(block._weights) * self.blocks**2 * (block._scale.bit_length() + 64)
-        if work > MAX_MEDIAN_WORK:
-            raise LimitError(
-                f"the exact law of a median of {shown(self.blocks)} such blocks takes about "
-                f"{about(work)} steps, past the limit of {about(MAX_MEDIAN_WORK)}. "
-                "Use fewer blocks or a smaller n"
-            )
+        what = f"the number of steps for the exact law of a median of {shown(self.blocks)} blocks"
+        check_limit(what, work, MAX_MEDIAN_WORK, "Use fewer blocks or a smaller n")
         self._scale = block._scale**self.blocks
 
     @cached_property

@@ -20,8 +20,7 @@ from flint import arb, arb_poly, fmpq, fmpq_poly
 from pmlexact.core.distribution import Distribution
 from pmlexact.estimation.weights import all_power_sums, common_denominator
 from pmlexact.numbers import Computed, Real, rough, to_exact, working_precision
-from pmlexact.support.errors import LimitError
-from pmlexact.support.limits import about
+from pmlexact.support.limits import check_limit
 from pmlexact.support.progress import Progress, reported
 
 MAX_EXACT_BITS = 500_000  # of a whole series; longer ones are enclosed
@@ -33,11 +32,8 @@ def linear_moments(
 ) -> tuple[Real, Real]:
     """The mean and variance of the sum of weight(count) over the symbols seen in n draws."""
     levels = distribution.levels
-    if n * len(levels) > MAX_POWERS:
-        raise LimitError(
-            f"{len(levels):,} different probabilities at n = {n} need {about(n * len(levels))} "
-            f"powers, past the limit of {about(MAX_POWERS)}. Lower n, or round to fewer values"
-        )
+    what = "n times the number of different probabilities"
+    check_limit(what, n * len(levels), MAX_POWERS, "Lower n, or round to fewer values")
     weights = [weight(count) for count in reported(range(n + 1), "weights", progress)]
     if distribution.field is None and all(isinstance(w, fmpq) for w in weights):
         height = max(w.height_bits() for w in weights)  # type: ignore[union-attr]

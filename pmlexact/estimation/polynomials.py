@@ -13,7 +13,6 @@ from typing import Any
 from flint import fmpq, fmpq_poly, fmpz_poly
 
 from pmlexact.estimation.estimators import LinearEstimator, Rule, miller_madow
-from pmlexact.estimation.logarithms import from_nats, logarithm
 from pmlexact.estimation.remez import MAX_DEGREE, EntropyCurve, KinkCurve, best_approximation
 from pmlexact.estimation.targets import (
     DistanceToUniformity,
@@ -22,15 +21,16 @@ from pmlexact.estimation.targets import (
     SupportSize,
     require,
 )
-from pmlexact.numbers import Real, shown, to_rational, whole_number
-from pmlexact.support.errors import InputError, LimitError
+from pmlexact.numbers import Real, from_nats, logarithm, shown, to_rational, whole_number
+from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
 
 X = fmpq_poly([0, 1])
 
 
 def best_polynomial(
     target: Property,
-    alphabet_size: int | None = None,
+    max_support: int | None = None,
     *,
     degree: int | None = None,
     interval: Any = None,
@@ -43,14 +43,17 @@ def best_polynomial(
     """
     kinds = (Entropy, SupportSize, DistanceToUniformity)
     require(target, kinds, "a best polynomial", "entropy, support size or distance to uniformity")
-    if alphabet_size is None and target.alphabet_size is None:
-        raise InputError(f"a best polynomial for {target.name} needs the alphabet size")
-    size = target.alphabet_size if alphabet_size is None else alphabet_size
-    size = whole_number(size, "the alphabet size", 2)
-    if target.alphabet_size not in (None, size):
+    if max_support is None and target.max_support is None:
+        raise InputError(
+            f"a best polynomial for {target.name} needs max_support, the alphabet size"
+        )
+    size = target.max_support if max_support is None else max_support
+    size = whole_number(size, "max_support", 2)
+    if target.max_support not in (None, size):
         raise InputError(f"the {target.name} cannot have an alphabet of {shown(size)}")
-    if degree is not None and (degree := whole_number(degree, "the degree", 1)) > MAX_DEGREE:
-        raise LimitError(f"the degree {shown(degree)} is past the limit of {MAX_DEGREE}")
+    if degree is not None:
+        degree = whole_number(degree, "the degree", 1)
+        check_limit("the degree", degree, MAX_DEGREE)
     if interval is not None and (interval := to_rational(interval)) <= 0:
         raise InputError(f"the interval must be positive, not {shown(interval)}")
     if threshold is not None and (threshold := to_rational(threshold)) < 0:

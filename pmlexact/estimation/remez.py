@@ -12,8 +12,8 @@ from typing import Any, Protocol
 
 from flint import arb, arb_mat, arb_poly, ctx, fmpq, fmpq_poly
 
-from pmlexact.numbers import working_precision
-from pmlexact.support.errors import LimitError
+from pmlexact.numbers import whole_number, working_precision
+from pmlexact.support.limits import check_limit
 
 MAX_DEGREE = 40
 COEFFICIENT_BITS = 112
@@ -91,8 +91,7 @@ class Approximation:
 
 @cache
 def best_approximation(curve: Curve, degree: int) -> Approximation:
-    if not 1 <= degree <= MAX_DEGREE:
-        raise LimitError(f"the degree must be from 1 to {MAX_DEGREE}, not {degree}")
+    check_limit("the degree", whole_number(degree, "the degree", 1), MAX_DEGREE)
     # Coefficients grow by about 2.6 bits a degree, and that much cancels.
     with working_precision(3 * COEFFICIENT_BITS + 8 * degree):
         reference = _first_reference(curve, degree)

@@ -1,7 +1,6 @@
 """The exact risk of an estimator under one distribution."""
 
 from collections.abc import Callable, Iterator
-from functools import cached_property
 from typing import Any
 
 from flint import arb
@@ -13,7 +12,6 @@ from pmlexact.estimation.differences import bounded_difference, mcdiarmid_bound
 from pmlexact.estimation.estimators import LinearEstimator, Target, as_estimator
 from pmlexact.estimation.law import RandomEstimate
 from pmlexact.estimation.moments import linear_moments
-from pmlexact.estimation.values import BITS, combine, to_real
 from pmlexact.estimation.weights import (
     ProfileLaw,
     checked_count,
@@ -22,7 +20,8 @@ from pmlexact.estimation.weights import (
     sample_size,
     weigh_profiles,
 )
-from pmlexact.numbers import Exact, Real, working_precision
+from pmlexact.numbers import BITS, Exact, Real, combine, to_real, working_precision
+from pmlexact.support.caching import cached_property
 from pmlexact.support.errors import InputError
 from pmlexact.support.progress import Progress, reported
 

@@ -7,9 +7,7 @@ from flint import fmpq
 
 from pmlexact.core import properties
 from pmlexact.core.distribution import Distribution
-from pmlexact.estimation.logarithms import E, logarithm
-from pmlexact.estimation.values import total
-from pmlexact.numbers import Rational, Real, shown, whole_number
+from pmlexact.numbers import Rational, Real, logarithm, power, shown, whole_number
 from pmlexact.support.errors import InputError
 
 
@@ -19,7 +17,7 @@ class Property(ABC):
     name: str
     unit = ""
     offset = 0
-    alphabet_size: int | None = None
+    max_support: int | None = None
     """The form above holds only on this many symbols."""
     needs_alphabet = True
     """Whether the PML plug-in must be confined to an alphabet."""
@@ -38,16 +36,10 @@ class Entropy(Property):
 
     def __init__(self, base: Any = 2) -> None:
         self.unit = properties.unit_name(base)
-        self.base = E if self.unit == "nats" else whole_number(base, "a base other than e", 2)
+        self.base = properties.logarithm_base(base)
 
     def __call__(self, distribution: Distribution) -> Any:
-        exact = properties.ENCLOSED._replace(log=self._log, total=total)
-        return properties.entropy(distribution, self.base or "e", exact)
-
-    def _log(self, value: Real, base: Real | None) -> Real:
-        if isinstance(value, fmpq):
-            return logarithm(value, self.base)
-        return properties.ENCLOSED.log(value, base)
+        return properties.entropy(distribution, self.base or "e")
 
     def term(self, probability: fmpq) -> Real:
         return logarithm(probability, self.base) * -probability
@@ -78,24 +70,24 @@ class SupportCoverage(Property):
         return properties.support_coverage(distribution, self.draws)
 
     def term(self, probability: fmpq) -> Real:
-        return 1 - properties.ENCLOSED.power(1 - probability, fmpq(self.draws))
+        return 1 - power(1 - probability, self.draws)
 
 
 class DistanceToUniformity(Property):
     """The L1 distance to the uniform distribution on `alphabet_size` symbols."""
 
     offset = 2
-    alphabet_size: int
+    max_support: int
 
     def __init__(self, alphabet_size: int) -> None:
-        self.alphabet_size = whole_number(alphabet_size, "the alphabet size", 1)
-        self.name = f"distance to uniformity on {shown(self.alphabet_size)} symbols"
+        self.max_support = whole_number(alphabet_size, "the alphabet size", 1)
+        self.name = f"distance to uniformity on {shown(self.max_support)} symbols"
 
     def __call__(self, distribution: Distribution) -> Real:
-        return properties.distance_to_uniformity(distribution, self.alphabet_size)
+        return properties.distance_to_uniformity(distribution, self.max_support)
 
     def term(self, probability: fmpq) -> Real:
-        return -2 * min(probability, fmpq(1, self.alphabet_size))
+        return -2 * min(probability, fmpq(1, self.max_support))
 
 
 def require(target: Any, kinds: Any, estimator: str, wanted: str) -> None:

@@ -19,14 +19,15 @@ from pmlexact.core.distribution import Distribution, as_distribution
 from pmlexact.core.partitions import profile_count, profiles
 from pmlexact.core.power_sums import power_sums
 from pmlexact.core.profile import Profile
-from pmlexact.numbers import Exact, shown, to_exact, whole_number
-from pmlexact.support.errors import InputError, LimitError
-from pmlexact.support.limits import about
+from pmlexact.numbers import Exact, to_exact, whole_number
+from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
 from pmlexact.support.progress import Progress, reported
 
 MAX_SAMPLE_SIZE = 5_000
 MAX_PROFILES = 300_000
 MAX_TOTAL_BITS = 10**9  # of all the exact probabilities together
+_QUICKLY_COUNTED = 10  # symbols; they have too many profiles already whenever n is large
 
 
 class ProfileLaw(NamedTuple):
@@ -55,8 +56,7 @@ def exact_distribution(distribution: Any) -> Distribution:
 
 def sample_size(n: Any) -> int:
     n = whole_number(n, "n", 1)
-    if n > MAX_SAMPLE_SIZE:
-        raise LimitError(f"n = {shown(n)} is past the limit of {MAX_SAMPLE_SIZE:,} for a risk")
+    check_limit("for a risk, n", n, MAX_SAMPLE_SIZE)
     return n
 
 
@@ -67,16 +67,19 @@ def most_symbols(distribution: Distribution, n: int) -> int:
 
 def checked_count(n: int, symbols: int, limit: int = MAX_PROFILES) -> int:
     """The number of profiles, if they can all be visited."""
-    # Ten parts are quick to count, and too many already whenever n is large.
-    count = profile_count(n, min(symbols, 10))
-    if count <= limit:
-        count = profile_count(n, symbols)
-    if count > limit:
-        raise LimitError(
-            f"n = {n} on {symbols} symbols has at least {about(count)} profiles, past the limit of "
-            f"{limit:,} for this estimator. Lower n or the number of symbols; the bias and mean "
-            "squared error of a linear estimator need no profiles and go much further"
-        )
+    parts = min(symbols, _QUICKLY_COUNTED)
+    if (count := profile_count(n, parts)) <= limit:
+        parts, count = symbols, profile_count(n, symbols)
+    advice = (
+        "Lower n or the number of symbols; the bias and mean squared error of a linear estimator "
+        "need no profiles and go much further"
+    )
+    check_limit(
+        f"for this estimator, the number of profiles of {n} on {parts} symbols",
+        count,
+        limit,
+        advice,
+    )
     return count
 
 
@@ -101,12 +104,12 @@ def weigh_profiles(
     unit = common_denominator(distribution)
     field = distribution.field
     bits = n * (unit.bit_length() if field is None else 64 * field.degree**2)
-    if (count + n * len(distribution.levels) // 4) * bits > MAX_TOTAL_BITS:
-        raise LimitError(
-            f"the {count:,} profiles of {n} have exact probabilities of about {bits:,} bits each, "
-            f"past the limit of {about(MAX_TOTAL_BITS)} in all. Lower n, or use fewer or shorter "
-            "fractions"
-        )
+    check_limit(
+        f"the number of bits in the exact probabilities of these {count:,} profiles",
+        (count + n * len(distribution.levels) // 4) * bits,
+        MAX_TOTAL_BITS,
+        "Lower n, or use fewer or shorter fractions",
+    )
     atoms = [(p if field else int(p * unit), k) for p, k in distribution.levels]
     sums = all_power_sums(atoms, unit, n, progress)
     # A multiset of counts is keyed by a product of primes, which is quick to edit.

@@ -10,11 +10,12 @@ from pmlexact.core.distribution import Distribution
 from pmlexact.core.partitions import profiles
 from pmlexact.core.profile import Profile
 from pmlexact.estimation.estimators import Target, as_estimator
+from pmlexact.estimation.failure import Bounds
 from pmlexact.estimation.risk import Risk
-from pmlexact.estimation.values import Bounds, chance, extreme, non_negative
 from pmlexact.estimation.weights import sample_size
-from pmlexact.numbers import shown, whole_number
+from pmlexact.numbers import chance, extreme, non_negative, whole_number
 from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.limits import check_limit
 from pmlexact.support.progress import Progress
 
 MAX_ZIPF = 2_000
@@ -115,18 +116,18 @@ def sample_complexity(
     return SampleSize(None, at_least, proven)
 
 
-def grid(alphabet_size: int, denominator: int) -> list[Distribution]:
-    """Every distribution on at most `alphabet_size` symbols in multiples of 1 / denominator."""
-    counts = list(islice(profiles(denominator, alphabet_size), MAX_GRID + 1))
-    if len(counts) > MAX_GRID:
-        raise LimitError(f"this grid is past the limit of {MAX_GRID:,} points; use a coarser one")
+def grid(max_support: int, denominator: int) -> list[Distribution]:
+    """Every distribution on at most `max_support` symbols in multiples of 1 / denominator."""
+    counts = list(islice(profiles(denominator, max_support), MAX_GRID + 1))
+    what = "the number of points found in this grid"
+    check_limit(what, len(counts), MAX_GRID, "Use a coarser one")
     return list(map(Distribution.empirical, counts))
 
 
 def zipf(size: int) -> Distribution:
     """Probabilities in proportion to 1, 1/2, ..., 1/size."""
-    if (size := whole_number(size, "the number of symbols", 1)) > MAX_ZIPF:
-        raise LimitError(f"a Zipf law on {shown(size)} symbols is past the limit of {MAX_ZIPF:,}")
+    size = whole_number(size, "the number of symbols", 1)
+    check_limit("the number of symbols in a Zipf law", size, MAX_ZIPF)
     return Distribution.from_weights(fmpq(1, rank) for rank in range(1, size + 1))
 
 

@@ -7,10 +7,9 @@ from math import isqrt
 from flint import arb, fmpq
 
 from pmlexact.core.partitions import profile_count
-from pmlexact.estimation.values import compare
 from pmlexact.lecture.evidence import figure
 from pmlexact.lecture.settings import Settings
-from pmlexact.numbers import Computed, Real
+from pmlexact.numbers import Computed, Real, compare
 
 FAR = 10**9
 

@@ -10,7 +10,8 @@ from math import isqrt
 
 from pmlexact.core.profile import MAX_SAMPLE_SIZE, Profile, as_profile
 from pmlexact.numbers import shown, whole_number
-from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
 
 
 def code_length(n: int) -> int:
@@ -52,8 +53,8 @@ def decode(word: str, n: int) -> Profile:
 
 
 def _checked(n: int) -> int:
-    if (n := whole_number(n, "n", 1)) > MAX_SAMPLE_SIZE:
-        raise LimitError(f"n = {shown(n)} is past the code's limit of {MAX_SAMPLE_SIZE:,}")
+    n = whole_number(n, "n", 1)
+    check_limit("for this code, n", n, MAX_SAMPLE_SIZE)
     return n
 
 

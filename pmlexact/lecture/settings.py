@@ -4,10 +4,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from pmlexact.estimation.experiment import Experiment
-from pmlexact.estimation.values import chance, non_negative
-from pmlexact.numbers import shown, to_rational, whole_number
-from pmlexact.support.errors import LimitError
-from pmlexact.support.limits import about
+from pmlexact.numbers import chance, non_negative, to_rational, whole_number
+from pmlexact.support.limits import check_limit
 from pmlexact.support.progress import Progress
 
 # Each whole-number setting, with its least and its largest value.
@@ -60,11 +58,8 @@ class Settings:
         for name, (least, most) in RANGES.items():
             label = name.replace("_", "-")
             values[name] = whole_number(getattr(self, name), label, least)
-            if values[name] > most:
-                raise LimitError(f"{label} {shown(values[name])} is past the limit of {most:,}")
-        if (sequences := values["alphabet"] ** values["sequences_to"]) > MAX_SEQUENCES:
-            raise LimitError(
-                f"{about(sequences)} sequences are past the limit of {about(MAX_SEQUENCES)}; "
-                "lower alphabet or sequences-to"
-            )
+            check_limit(label, values[name], most)
+        sequences = values["alphabet"] ** values["sequences_to"]
+        advice = "Lower alphabet or sequences-to"
+        check_limit("the number of sequences", sequences, MAX_SEQUENCES, advice)
         vars(self).update(values)

@@ -1,60 +1,99 @@
-"""Rational, algebraic and enclosed numbers. Other packages import them from here."""
+"""Real numbers of three kinds: rational, algebraic, or computed through enclosures.
 
-from pmlexact.numbers.algebraic import Algebraic, Exact, NumberField
-from pmlexact.numbers.fields import in_one_field, over_one_denominator
-from pmlexact.numbers.minimal import (
-    isolating_interval,
-    minimal_polynomial_of_image,
-    root_of,
-    scaled,
+Other packages import them from here.
+"""
+
+from pmlexact.numbers.algebraic import Algebraic, Exact, NumberField, in_one_field, root_of
+from pmlexact.numbers.arithmetic import (
+    Real,
+    combine,
+    difference,
+    either,
+    extreme,
+    maximum,
+    minimum,
+    power,
+    total,
 )
-from pmlexact.numbers.precision import working_precision
+from pmlexact.numbers.computed import (
+    BITS,
+    Computed,
+    Enclosed,
+    Formula,
+    compare,
+    enclose,
+    rough,
+    sign,
+    to_sympy,
+)
+from pmlexact.numbers.derived import minimal_polynomial_of_image, over_one_denominator, scaled
+from pmlexact.numbers.logarithms import E, from_nats, logarithm
+from pmlexact.numbers.precision import Interval, accurate, endpoints, working_precision
 from pmlexact.numbers.rational import (
     Rational,
     check_flat,
+    is_sympy,
     json_count,
     shown,
     tally,
     to_rational,
     whole_number,
 )
+from pmlexact.numbers.reading import chance, non_negative, to_exact, to_real
 from pmlexact.numbers.real import (
     DIGITS,
-    Computed,
-    Real,
     abridged,
     decimal,
-    enclose,
+    decimal_text,
+    exact_text,
     number_json,
+    number_text,
     readable,
-    rough,
-    sign,
-    to_exact,
-    to_sympy,
 )
-from pmlexact.numbers.roots import Interval, count_roots, endpoints
+from pmlexact.numbers.roots import count_roots, isolating_interval
 
 __all__ = [
+    "BITS",
     "DIGITS",
     "Algebraic",
     "Computed",
+    "E",
+    "Enclosed",
     "Exact",
+    "Formula",
     "Interval",
     "NumberField",
     "Rational",
     "Real",
     "abridged",
+    "accurate",
+    "chance",
     "check_flat",
+    "combine",
+    "compare",
     "count_roots",
     "decimal",
+    "decimal_text",
+    "difference",
+    "either",
     "enclose",
     "endpoints",
+    "exact_text",
+    "extreme",
+    "from_nats",
     "in_one_field",
+    "is_sympy",
     "isolating_interval",
     "json_count",
+    "logarithm",
+    "maximum",
     "minimal_polynomial_of_image",
+    "minimum",
+    "non_negative",
     "number_json",
+    "number_text",
     "over_one_denominator",
+    "power",
     "readable",
     "root_of",
     "rough",
@@ -64,7 +103,9 @@ __all__ = [
     "tally",
     "to_exact",
     "to_rational",
+    "to_real",
     "to_sympy",
+    "total",
     "whole_number",
     "working_precision",
 ]

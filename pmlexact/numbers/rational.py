@@ -12,21 +12,35 @@ from typing import Any
 from flint import fmpq, fmpz
 
 from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.limits import past_limit
 
+PLAIN = (int, fmpz, fmpq)
 MAX_EXPONENT = 100_000
 _DECIMAL = re.compile(r"([+-]?)(?=\.?\d)(\d*)\.?(\d*)(?:[eE]([+-]?\d{1,30}))?", re.ASCII)
 
 
+def is_sympy(value: Any) -> bool:
+    """Whether this is a sympy expression, found without importing sympy, which is slow."""
+    return hasattr(value, "is_number")
+
+
+def leads_arithmetic(other: Any) -> bool:
+    """An array works entry by entry, and mpmath at its own precision: leave the sum to them."""
+    return hasattr(other, "_mpf_") or bool(getattr(other, "ndim", 0))
+
+
 def _mixed(operation: Callable[[Any, Any], Any], reflected: bool = False) -> Any:
     def method(self: fmpq, other: Any) -> Any:
-        if isinstance(other, int | fmpz | fmpq | Fraction):
-            pair: tuple[Any, Any] = fmpq(self), to_rational(other)
-        elif isinstance(other, numbers.Real) and not hasattr(other, "is_number"):
-            pair = Fraction(int(self.p), int(self.q)), other  # floats and numpy scalars
-            if isinstance(other, numbers.Integral):
-                pair = fmpq(self), int(other)
-        elif getattr(other, "ndim", 0):
-            return NotImplemented  # the array then works entry by entry
+        if isinstance(other, PLAIN):
+            pair: tuple[Any, Any] = fmpq(self), fmpq(other)
+        elif is_sympy(other):
+            pair = self._sympy_(), other
+        elif isinstance(other, numbers.Rational):
+            pair = fmpq(self), to_rational(other)
+        elif leads_arithmetic(other):
+            return NotImplemented
+        elif isinstance(other, numbers.Real | Decimal):
+            pair = Fraction(int(self.p), int(self.q)), other
         else:
             pair = fmpq(self), other
         result = operation(*(pair[::-1] if reflected else pair))
@@ -40,6 +54,7 @@ class Rational(fmpq):
 
     __slots__ = ()
     __hash__ = fmpq.__hash__
+    __repr__ = fmpq.__str__
     __eq__, __ne__ = _mixed(operator.eq), _mixed(operator.ne)
     __lt__, __le__ = _mixed(operator.lt), _mixed(operator.le)
     __gt__, __ge__ = _mixed(operator.gt), _mixed(operator.ge)
@@ -81,9 +96,14 @@ class Rational(fmpq):
         return Rational, (int(self.p), int(self.q))
 
     def _sympy_(self) -> Any:
-        import sympy
+        from pmlexact.numbers import sympy_types
 
-        return sympy.Rational.from_coprime_ints(int(self.p), int(self.q))
+        return sympy_types.rational(int(self.p), int(self.q))
+
+    def _mpmath_(self, bits: int, rounding: str) -> Any:
+        from mpmath import libmp, mp
+
+        return mp.make_mpf(libmp.from_rational(int(self.p), int(self.q), bits, rounding))
 
 
 numbers.Rational.register(Rational)  # so that `Fraction` converts it
@@ -91,7 +111,7 @@ numbers.Rational.register(Rational)  # so that `Fraction` converts it
 
 def to_rational(value: Any) -> fmpq:
     """Convert any kind of rational. A float stands for the decimal that it prints as."""
-    if isinstance(value, (int, fmpz, fmpq)):
+    if isinstance(value, PLAIN):
         return fmpq(value)
     if isinstance(value, numbers.Rational):
         return fmpq(int(value.numerator), int(value.denominator))
@@ -110,7 +130,7 @@ def _parse_decimal(text: str) -> fmpq | None:
         return None
     sign, whole, fraction, exponent = match.groups("0")
     if abs(int(exponent)) > MAX_EXPONENT:
-        raise LimitError(f"the exponent of {shown(text)} is past the limit of {MAX_EXPONENT:,}")
+        raise past_limit(f"the exponent of {shown(text)}", abs(int(exponent)), MAX_EXPONENT)
     size = fmpz(whole + fraction) * fmpq(10) ** (int(exponent) - len(fraction))
     return -size if sign == "-" else size
 
@@ -149,6 +169,8 @@ def tally(values: Iterable[Any]) -> list[tuple[Any, int]]:
     try:
         copies = Counter(zip(map(type, items), items, strict=True))
     except TypeError:
+        if all(isinstance(item, numbers.Number) for item in items):
+            return [(item, 1) for item in items]  # a Fraction of numpy integers has no hash
         raise InputError("expected a flat list of numbers") from None
     return [(value, count) for (_, value), count in copies.items()]
 
@@ -160,7 +182,10 @@ def json_count(count: int) -> int | str:
 
 def shown(value: Any) -> str:
     """A user's value, cut to a length that suits a message."""
-    if type(value) is int:
-        value = fmpz(value)
-    text = repr(value) if isinstance(value, str) else str(value)
+    if type(value) in (int, Fraction):
+        value = to_rational(value)  # Python itself may refuse to print so many digits
+    try:
+        text = repr(value) if isinstance(value, str) else str(value)
+    except ValueError:
+        return "a value with very long numbers"
     return text if len(text) <= 60 else f"{text[:40]}...{text[-12:]}"

@@ -1,16 +1,27 @@
 """What the solver returns: a distribution, and how much is proved about it."""
 
 from dataclasses import dataclass, field
-from html import escape
+from functools import partial
 from typing import Any, Literal
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.profile import Profile
 from pmlexact.likelihood.probability import per_pattern
-from pmlexact.numbers import DIGITS, Real, decimal, json_count, number_json, readable, to_sympy
+from pmlexact.numbers import (
+    DIGITS,
+    Real,
+    json_count,
+    logarithm,
+    number_json,
+    number_text,
+    readable,
+    to_sympy,
+)
 from pmlexact.support.stopping import Stopped
+from pmlexact.support.text import html_table
 
 Status = Literal["proven", "best_known"]
+_TABLE_DIGITS = 10
 
 
 @dataclass(frozen=True, repr=False)
@@ -37,6 +48,16 @@ class Solution:
         return to_sympy(self.value)
 
     @property
+    def log_value(self) -> Real:
+        """The natural logarithm of `value`."""
+        return logarithm(self.value)
+
+    @property
+    def log_probability(self) -> Any:
+        """The natural logarithm of the probability, as a sympy number. It never underflows."""
+        return to_sympy(self.log_value)
+
+    @property
     def pattern_value(self) -> Real:
         """The probability of any one pattern with the profile."""
         return per_pattern(self.profile, self.value)
@@ -49,6 +70,7 @@ class Solution:
             "max_support": self.max_support and json_count(self.max_support),
             "status": self.status,
             "probability": number_json(self.value, digits),
+            "log_probability": number_json(self.log_value, digits),
             "pattern_probability": number_json(self.pattern_value, digits),
             "upper_bound": number_json(self.upper_bound, digits),
             **self.distribution.to_json(digits),
@@ -64,16 +86,8 @@ class Solution:
         return f"<{self._title()}: {self.distribution}; probability {readable(self.value)}>"
 
     def _repr_html_(self) -> str:
-        distribution = self.distribution
-        rows = [(f"{k} atom{'s' * (k > 1)} of", p) for p, k in distribution.levels]
-        if distribution.has_continuous_mass:
-            rows.append(("continuous mass", distribution.continuous_mass))
-        rows.append(("profile probability", self.value))
+        show = partial(number_text, digits=_TABLE_DIGITS)
+        rows = [*self.distribution.rows(show), ("profile probability", show(self.value))]
         if self.status != "proven":
-            rows.append(("upper bound", self.upper_bound))
-        body = "".join(
-            f"<tr><th>{label}</th><td>{escape(readable(value))}</td>"
-            f"<td>{decimal(value, 10)}</td></tr>"
-            for label, value in rows
-        )
-        return f"<table><caption>{escape(self._title())}</caption>{body}</table>"
+            rows.append(("upper bound", show(self.upper_bound)))
+        return html_table(rows, caption=self._title())

@@ -1,4 +1,4 @@
-"""The two errors that a caller can fix by changing the input."""
+"""The errors that a caller can fix by changing the input."""
 
 
 class InputError(ValueError):
@@ -7,3 +7,7 @@ class InputError(ValueError):
 
 class LimitError(InputError):
     """The input is valid but too large; the message gives the cost and what would work."""
+
+
+class UndecidedError(LimitError):
+    """Enclosures cannot tell two numbers apart: they are equal, or known to too few digits."""

@@ -20,6 +20,11 @@ def parse_json(data: str | bytes, what: str, **number_parsers: Any) -> Any:
         raise InputError(f"{what} is not JSON: {error}") from None
 
 
+def json_decoder(**number_parsers: Any) -> json.JSONDecoder:
+    """A decoder as strict as `parse_json`, for text that holds several documents."""
+    return json.JSONDecoder(object_pairs_hook=_without_repeats, **number_parsers)
+
+
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     entries = dict(pairs)
     if len(entries) < len(pairs):

@@ -9,9 +9,9 @@ from flint import arb
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pmlexact import Distribution, InputError, LimitError, Profile, decimal
+from pmlexact import Distribution, InputError, LimitError, Profile, decimal, profile_probability
 from pmlexact.core import properties
-from pmlexact.numbers import Computed
+from pmlexact.numbers import Computed, to_exact, working_precision
 from tests import oracle
 from tests.core.strategies import masses
 
@@ -148,3 +148,34 @@ def test_entropies_of_many_levels_are_enclosed_rather_than_expanded():
     assert many.entropy().is_Atom
     assert float(many.entropy()) == pytest.approx(-sum(p * math.log2(p) for p in shares))
     assert float(many.renyi_entropy(2, "e")) == pytest.approx(-math.log(sum(p * p for p in shares)))
+
+
+def test_fractions_of_numpy_integers_are_read():
+    thirds = [Fraction(np.int64(top), np.int64(3)) for top in (1, 2)]
+    assert Distribution(thirds) == Distribution.from_weights(thirds) == Distribution(["1/3", "2/3"])
+
+
+@pytest.mark.parametrize("primes", [(2, 3, 5, 7, 11), (2, 3, 5, 6, 7, 10, 11, 15)])
+def test_many_square_roots_stay_exact(primes):
+    roots = [f"sqrt({prime})/40" for prime in primes]
+    distribution = Distribution(roots, "1 - " + " - ".join(roots))
+    assert distribution.field.degree == 32 and "1 atom of sqrt(11)/40" in str(distribution)
+    atoms = [math.sqrt(prime) / 40 for prime in primes]
+    probability = profile_probability(Profile([2, 1]), distribution)
+    assert float(probability) == pytest.approx(3 * sum(p * p * (1 - p) for p in atoms))
+    number = to_exact(probability)
+    with working_precision(4000):
+        assert number.polynomial(number.enclosure(4000)).contains(0)
+    assert number.polynomial.degree() == 32
+
+
+def test_thousands_of_levels_print_briefly():
+    many = Distribution.from_weights([*range(1, 3001), 1])
+    assert (
+        repr(many) == "<Distribution: 3,001 atoms from 0.0006664... to 2.221...e-7 on 3,000 levels>"
+    )
+    assert many.rows()[5] == ("2,990 more atoms on", "2,990 levels")
+    assert len(many.rows()) == many._repr_html_().count("<tr>") == 11
+    expected = sum(1 - (1 - float(p)) ** 500 for p in many.probabilities)
+    assert float(many.support_coverage(500)) == pytest.approx(expected)
+    assert "about 1e5000 atoms" in Distribution.uniform(10**5000)._repr_html_()

@@ -37,7 +37,8 @@ def test_plain_coefficients_load():
 def test_minimal_polynomials_are_believed_only_on_request():
     data = dump_distribution(load_distribution(STORED), minimal=True)
     data["levels"][0][0]["minimal"]["polynomial"] = ["-2", "0", "14"]
-    assert load_distribution(data).levels[0].probability.polynomial.coeffs() == [-1, 0, 7]
+    with pytest.raises(InputError, match="minimal"):
+        load_distribution(data)
     assert load_distribution(data, True).levels[0].probability.polynomial.coeffs() == [-2, 0, 14]
 
 
@@ -89,3 +90,29 @@ def test_damage_anywhere_is_an_input_error(damage):
         with pytest.raises(InputError):
             load_distribution(data)
         container[key] = original
+
+
+@pytest.mark.parametrize(
+    ("path", "key"),
+    [
+        ((), "status"),
+        (("field",), "root"),
+        (("levels", 0, 0), "times"),
+        (("levels", 0, 0), "plain"),
+    ],
+)
+def test_an_entry_that_would_be_ignored_is_refused(path, key):
+    data = inner = copy.deepcopy(STORED)
+    for step in path:
+        inner = inner[step]
+    inner[key] = ["2"]
+    with pytest.raises(InputError, match=key):
+        load_distribution(data)
+
+
+@pytest.mark.parametrize("digits", [5_000, 29_000])
+def test_a_long_denominator_is_refused_without_being_factored(digits):
+    data = copy.deepcopy(STORED)
+    data["levels"][0][0]["over"] = "9" * digits
+    with pytest.raises(InputError, match=r"sum to 0\.622035\d+\.\.\., not 1"):
+        load_distribution(data)

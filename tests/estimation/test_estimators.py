@@ -140,7 +140,7 @@ def test_polynomials_beat_the_plugin_on_a_large_alphabet(target):
         (lambda: miller_madow(SupportSize()), "estimates entropy, not support size"),
         (lambda: good_toulmin(Entropy()), "estimates support coverage"),
         (lambda: best_polynomial(SupportCoverage(4), 5), "not support coverage"),
-        (lambda: best_polynomial(Entropy()), "needs the alphabet size"),
+        (lambda: best_polynomial(Entropy()), "needs max_support"),
         (lambda: best_polynomial(Entropy(), 5, degree=41), "limit of 40"),
         (lambda: best_polynomial(Entropy(), 5, interval=0), "positive"),
         (lambda: best_polynomial(SupportSize(), 5, threshold=2), "no threshold"),

@@ -10,9 +10,7 @@ from hypothesis import assume, given
 from hypothesis import strategies as st
 
 from pmlexact import Algebraic, InputError, LimitError
-from pmlexact.numbers.algebraic import NumberField
-from pmlexact.numbers.real import to_exact, to_sympy
-from pmlexact.numbers.roots import count_roots, endpoints
+from pmlexact.numbers import NumberField, count_roots, endpoints, to_exact, to_sympy
 
 QUINTIC = NumberField([1, -7, 0, 2, 0, 3], (0, "1/2"))
 x = sympy.Symbol("x")

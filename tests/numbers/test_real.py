@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pmlexact import Distribution, InputError, LimitError, decimal
-from pmlexact.numbers.real import Computed, number_json, readable, sign, to_exact, to_sympy
+from pmlexact.numbers import Computed, number_json, readable, sign, to_exact, to_sympy
 from pmlexact.support.limits import about
 
 PI = Computed(lambda _: arb.pi())
@@ -67,7 +67,7 @@ def test_decimal_takes_an_entropy():
     assert decimal(entropy, 30) == str(entropy.evalf(40))[:32]
     assert decimal(2 * to_sympy(PI), 4) == "6.283"
     assert decimal(sympy.E + sympy.exp(-2), 6) == "2.85361"
-    for other in (sympy.log(-2), sympy.log(sympy.Symbol("x")), sympy.oo):
+    for other in (sympy.log(-2), sympy.log(sympy.Symbol("x")), sympy.nan, sympy.zoo):
         with pytest.raises(InputError):
             decimal(other)
 
@@ -143,7 +143,7 @@ def test_rationals_mix_with_python_numbers():
     assert third == sympy.Rational(1, 3) and third + sympy.pi == sympy.pi + sympy.Rational(1, 3)
     assert pickle.loads(pickle.dumps(third)) == Fraction(1, 3)
     assert Fraction(third) ** 2 == Fraction(1, 9) and type(Fraction(third).numerator) is int
-    assert 8**third == pytest.approx(2) == 2 ** to_exact("sqrt(2)") / 2 ** (2**0.5 - 1)
+    assert 8**third == pytest.approx(2) == float(2 ** to_exact("sqrt(2)") / 2 ** (2**0.5 - 1))
     assert list(third * np.array([1.5, 3])) == [0.5, 1]
     assert (f"{third}", f"{third:.2f}", round(third, 2)) == ("1/3", "0.33", 0.33)
 

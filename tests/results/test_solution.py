@@ -25,6 +25,7 @@ def test_json_has_the_public_fields():
         "max_support": None,
         "status": "proven",
         "probability": value,
+        "log_probability": {"decimal": "-1.0624732420522364959"},
         "pattern_probability": {"decimal": "0.03456", "exact": "108/3125"},
         "upper_bound": value,
         "levels": [{"count": 1, "probability": {"decimal": "0.6", "exact": "3/5"}}],

@@ -80,7 +80,7 @@ def command(
     pmlexact risk --uniform 4 --zipf 4 --estimator miller-madow --eps 1/2 --delta 0.1
     """
     from pmlexact import estimation
-    from pmlexact.estimation.values import non_negative
+    from pmlexact.numbers import non_negative
 
     if continuous is not None and not written:
         written = ("",)

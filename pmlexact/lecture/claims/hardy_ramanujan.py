@@ -2,12 +2,11 @@
 
 from flint import fmpq
 
-from pmlexact.estimation.values import compare
 from pmlexact.lecture import bounds
 from pmlexact.lecture.bounds import Bound, compared_range, count, violations
 from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check
 from pmlexact.lecture.settings import Settings
-from pmlexact.numbers import Computed, Real, rough
+from pmlexact.numbers import Computed, Real, compare, rough
 
 SHOWN = (2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 20_000)
 

@@ -6,12 +6,11 @@ from flint import fmpq, fmpz
 
 from pmlexact.core.partitions import profiles
 from pmlexact.core.profile import Profile
-from pmlexact.estimation.values import compare
 from pmlexact.lecture import code
 from pmlexact.lecture.bounds import Bound, compared_range, compression_bound, count, violations
 from pmlexact.lecture.evidence import Claim, Evidence, Table, check
 from pmlexact.lecture.settings import Settings
-from pmlexact.numbers import Computed, rough
+from pmlexact.numbers import Computed, compare, rough
 
 Encoder = Callable[[Profile], str]
 

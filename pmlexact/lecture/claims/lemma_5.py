@@ -8,11 +8,10 @@ from flint import arb, fmpq
 from pmlexact import estimation
 from pmlexact.estimation import LinearEstimator, WorstCase, bounded_difference, sml_plugin
 from pmlexact.estimation.remez import EntropyCurve, KinkCurve, best_approximation
-from pmlexact.estimation.values import compare
 from pmlexact.lecture.evidence import Claim, Evidence, Table, check
 from pmlexact.lecture.experiments import large_class
 from pmlexact.lecture.settings import Settings
-from pmlexact.numbers import Computed, Real, rough
+from pmlexact.numbers import Computed, Real, compare, rough
 
 SIZES = (32, 128, 512)
 SMALL = 8

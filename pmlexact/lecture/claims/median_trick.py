@@ -8,10 +8,9 @@ from flint import fmpq
 from pmlexact.core.distribution import Distribution
 from pmlexact.estimation import Entropy, Risk, sample_complexity, sml_plugin
 from pmlexact.estimation.binomial import binomial_tail
-from pmlexact.estimation.logarithms import logarithm
 from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check, figure
 from pmlexact.lecture.settings import Settings
-from pmlexact.numbers import to_rational
+from pmlexact.numbers import logarithm, to_rational
 
 BLOCK_FAILURE = fmpq(1, 10)
 SHOWN = (1, 3, 5, 11, 21, 51, 101)

@@ -13,13 +13,12 @@ from flint import arb, fmpq
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.estimation import Entropy, WorstCase, mcdiarmid_bound, pml_plugin, sml_plugin
-from pmlexact.estimation.logarithms import logarithm
-from pmlexact.estimation.values import compare, farther_than
+from pmlexact.estimation.failure import farther_than
 from pmlexact.lecture.bounds import FAR, count, root_exponential
 from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check
 from pmlexact.lecture.experiments import entropy_experiment, small_class
 from pmlexact.lecture.settings import Settings
-from pmlexact.numbers import Computed, Real, rough
+from pmlexact.numbers import Computed, Real, compare, logarithm, rough
 
 CHECKED = (2, 10, 40, 160)
 

@@ -13,11 +13,10 @@ from pmlexact.estimation import (
     pml_plugin,
     sml_plugin,
 )
-from pmlexact.estimation.values import compare
 from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check
 from pmlexact.lecture.experiments import large_class, small_class
 from pmlexact.lecture.settings import Settings
-from pmlexact.numbers import Computed, Real, rough
+from pmlexact.numbers import Real, compare, power
 
 LARGE = 256
 SAMPLES = (32, 64, 128, 192, 256, 384, 512, 768)
@@ -35,7 +34,7 @@ def _estimators(size: int) -> dict[str, Any]:
 
 def _error(worst: WorstCase) -> Real:
     square = worst.mean_squared_error.value
-    return square if square == 0 else Computed(lambda bits: rough(square, bits).sqrt())
+    return power(square, fmpq(1, 2))
 
 
 def examine(settings: Settings) -> Evidence:

@@ -16,10 +16,10 @@ from pmlexact.lecture.claims.median_trick import half_fail
 from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check, figure
 from pmlexact.lecture.settings import Settings
 from pmlexact.numbers import Computed
-from pmlexact.support.errors import LimitError
+from pmlexact.support.limits import check_limit
 
 BLOCK_SIZES = (1, 2, 4, 8, 16, 32, 64)
-LEAST_DELTA = fmpq(1, 10**100)
+MAX_INVERSE_DELTA = 10**100
 # The small case: three blocks of two draws, each estimating the support by the symbols it shows.
 SYMBOLS, BLOCK, BLOCKS = 3, 2, 3
 
@@ -28,8 +28,7 @@ Draws = tuple[int, ...]
 
 def examine(settings: Settings) -> Evidence:
     delta = settings.delta or fmpq(1, 10)
-    if delta < LEAST_DELTA:
-        raise LimitError("for Theorem 4, a delta below 1e-100 is past the limit")
+    check_limit("for Theorem 4, 1 / delta", (1 / delta).ceil(), MAX_INVERSE_DELTA)
     by_profile: dict[Profile, dict[Draws, int]] = defaultdict(dict)
     for draws in product(range(SYMBOLS), repeat=BLOCK * BLOCKS):
         seen = [len(set(draws[i : i + BLOCK])) for i in range(0, len(draws), BLOCK)]

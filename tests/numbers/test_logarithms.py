@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from pmlexact import InputError
-from pmlexact.estimation.logarithms import LogSum, from_nats, logarithm
-from pmlexact.estimation.values import compare, to_real, total
+from pmlexact.numbers import compare, from_nats, logarithm, to_real, total
+from pmlexact.numbers.logarithms import LogSum
 
 LARGE = [2**89 - 1, 2**107 - 1, 2**127 - 1]
 factors = st.lists(st.sampled_from([2, 3, 4, 6, 13, 17, *LARGE]), max_size=4)

@@ -1,0 +1,28 @@
+"""Small pieces of text and HTML for people to read."""
+
+from collections.abc import Iterable, Sequence
+from html import escape
+
+from pmlexact.support.limits import about
+
+_WRITTEN_IN_FULL_BELOW = 10**30
+
+
+def counted(count: int, noun: str) -> str:
+    """As in "1 atom" or "2,000 atoms"."""
+    amount = f"{count:,}" if count < _WRITTEN_IN_FULL_BELOW else f"about {about(count)}"
+    return f"{amount} {noun}{'s' * (count != 1)}"
+
+
+def html_table(
+    rows: Iterable[Sequence[object]], header: Sequence[str] = (), caption: str = ""
+) -> str:
+    """A table for Jupyter. Every cell is escaped, so a user's text stays text."""
+
+    def line(tag: str, cells: Sequence[object]) -> str:
+        start = f'<{tag} style="text-align: left">'
+        return f"<tr>{''.join(f'{start}{escape(str(cell))}</{tag}>' for cell in cells)}</tr>"
+
+    title = f"<caption>{escape(caption)}</caption>" if caption else ""
+    head = f"<thead>{line('th', header)}</thead>" if header else ""
+    return f"<table>{title}{head}<tbody>{''.join(line('td', row) for row in rows)}</tbody></table>"
