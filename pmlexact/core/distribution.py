@@ -1,13 +1,14 @@
 """Distributions up to relabelling: levels of equal atoms, plus continuous mass."""
 
 from collections.abc import Callable, Iterable
-from itertools import groupby
+from itertools import chain, groupby
 from operator import itemgetter
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 from flint import fmpq, fmpz
 
 from pmlexact.core import properties
+from pmlexact.core.family import Family, has_symbols
 from pmlexact.core.profile import Profile, as_profile
 from pmlexact.numbers import (
     BITS,
@@ -53,6 +54,7 @@ class Distribution:
     """Atoms plus continuous mass, from which every draw is a new symbol. The total is exactly 1.
 
     Numbers may be rationals of any type, text, floats (as they print) or sympy algebraic numbers.
+    With a sympy symbol among them, each constructor gives a `Family` instead.
 
     >>> Distribution(["1/4", "1/2"], continuous_mass="1/4")
     Distribution(['1/2', '1/4'], continuous_mass='1/4')
@@ -60,23 +62,33 @@ class Distribution:
 
     __slots__ = ("_continuous_mass", "_levels")
 
-    def __init__(self, probabilities: Iterable[Any], continuous_mass: Any = 0) -> None:
-        self._set(_tally(probabilities), continuous_mass)
+    def __new__(cls, probabilities: Iterable[Any], continuous_mass: Any = 0) -> "Distribution":
+        return cls.from_levels(_tally(probabilities), continuous_mass)
 
     @classmethod
     def from_levels(
         cls, levels: Iterable[tuple[Any, int]], continuous_mass: Any = 0
     ) -> "Distribution":
         """From pairs of a probability and the number of atoms that have it."""
-        distribution = object.__new__(cls)
-        distribution._set(levels, continuous_mass)
+        distribution, levels = object.__new__(cls), list(levels)
+        try:
+            distribution._set(levels, continuous_mass)
+        except InputError:
+            if has_symbols([continuous_mass, *chain.from_iterable(levels)]):
+                return cast(Any, Family(levels, continuous_mass, cls.from_levels))
+            raise
         return distribution
 
     @classmethod
     def from_weights(cls, weights: Iterable[Any]) -> "Distribution":
         """Atoms in proportion to the weights."""
         tallied = _tally(weights)
-        values = in_one_field([_number(weight) for weight, _ in tallied])
+        try:
+            values = in_one_field([_number(weight) for weight, _ in tallied])
+        except InputError:
+            if has_symbols([weight for weight, _ in tallied]):
+                return cast(Any, Family.from_weights(tallied, cls.from_levels))
+            raise
         levels = [(value, count) for value, (_, count) in zip(values, tallied, strict=True)]
         total = _number(combine(levels))
         if any(weight < 0 for weight in values) or total == 0:
@@ -86,6 +98,8 @@ class Distribution:
     @classmethod
     def uniform(cls, size: int) -> "Distribution":
         """The uniform distribution on `size` symbols."""
+        if has_symbols([size]):
+            return cls.from_levels([(1 / size, size)])
         size = whole_number(size, "the number of symbols", 1)
         return cls.from_levels([(fmpq(1, size), size)])
 
@@ -287,4 +301,11 @@ def _check_total(values: list[Any], counts: list[int]) -> None:
 
 def as_distribution(distribution: Any) -> Distribution:
     """A `Distribution` itself, or the one with the given list of probabilities."""
-    return distribution if isinstance(distribution, Distribution) else Distribution(distribution)
+    if not isinstance(distribution, Distribution | Family):
+        distribution = Distribution(distribution)
+    if isinstance(distribution, Family):
+        raise InputError(
+            f"this needs numbers, but {shown(distribution)} has symbols; "
+            "give them values with its method subs"
+        )
+    return distribution

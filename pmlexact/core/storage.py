@@ -21,7 +21,7 @@ from pmlexact.support.limits import check_limit
 
 MAX_DEGREE = 400
 MAX_LEVELS = 100
-MAX_DIGITS = 30_000
+MAX_DIGITS = 40_000
 MAX_POLYNOMIAL_DIGITS = 2_000_000
 _INTEGER = re.compile(r"-?[0-9]+")
 

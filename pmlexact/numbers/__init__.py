@@ -50,7 +50,7 @@ from pmlexact.numbers.real import (
     number_text,
     readable,
 )
-from pmlexact.numbers.roots import count_roots, isolating_interval
+from pmlexact.numbers.roots import complex_roots, count_roots, isolating_interval, sign_changes
 
 __all__ = [
     "BITS",
@@ -71,6 +71,7 @@ __all__ = [
     "check_flat",
     "combine",
     "compare",
+    "complex_roots",
     "count_roots",
     "decimal",
     "decimal_text",
@@ -100,6 +101,7 @@ __all__ = [
     "scaled",
     "shown",
     "sign",
+    "sign_changes",
     "tally",
     "to_exact",
     "to_rational",

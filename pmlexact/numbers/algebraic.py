@@ -157,9 +157,6 @@ class Algebraic(Refinable):
     and a rational result is an `fmpq`. Other results are computed numbers.
     """
 
-    written: Any = None
-    """The sympy expression that the number was read from, if any."""
-
     def __init__(self, field: NumberField, numerator: fmpq_poly, denominator: fmpq_poly) -> None:
         self.field, self.numerator, self.denominator = field, numerator, denominator
 
@@ -257,23 +254,21 @@ class Algebraic(Refinable):
     def _closed_form_size(self) -> float:
         return 1
 
-    def _sympy_(self) -> Any:
+    def in_sympy(self) -> Any:
         from pmlexact.numbers import sympy_types
 
-        expression = self.written
-        if expression is None and self.radical:
+        expression = None
+        if self.radical:
             expression = self.radical.in_sympy()
-        elif expression is None and self.has_short_polynomial:
-            index = roots.real_index(self.polynomial, self.enclosure)
-            expression = sympy_types.root(self, index)
+        elif self.has_short_polynomial:
+            expression = sympy_types.root(self, roots.real_index(self.polynomial, self.enclosure))
         if expression is None:
             return sympy_types.LongRoot(self)
         return sympy_types.closed_form(expression, self)
 
     def __reduce__(self) -> tuple[Any, ...]:
         known = self.polynomial.coeffs() if "polynomial" in vars(self) else None
-        parts = self.field, self.numerator.coeffs(), self.denominator.coeffs(), known
-        return _restore, parts, {"written": self.written}
+        return _restore, (self.field, self.numerator.coeffs(), self.denominator.coeffs(), known)
 
 
 Exact = fmpq | Algebraic
@@ -335,7 +330,6 @@ def _substitute(number: Algebraic, generator: Algebraic) -> Algebraic:
 
     image = generator.field.element(evaluate(number.numerator), evaluate(number.denominator))
     assert isinstance(image, Algebraic)
-    image.written = number.written
     if number.has_short_polynomial:  # both are far dearer to find in the larger field
         image.polynomial, image.radical = number.polynomial, number.radical
     return image

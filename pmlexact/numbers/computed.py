@@ -31,7 +31,7 @@ def _arithmetic(operation: Operation, reflected: bool = False) -> Any:
         if isinstance(other, (Refinable, *PLAIN)):
             return self._apply(operation, *((other, self) if reflected else (self, other)))
         if is_sympy(other):
-            ours = self._sympy_()
+            ours = self.in_sympy()
         elif leads_arithmetic(other) or not isinstance(other, numbers.Real | Decimal):
             return NotImplemented
         elif isinstance(other, numbers.Rational | Decimal) or self._absorbs(float(other)):
@@ -46,8 +46,12 @@ def _arithmetic(operation: Operation, reflected: bool = False) -> Any:
 def _comparison(operation: Operation) -> Any:
     def method(self: "Refinable", other: Any) -> Any:
         if not isinstance(other, (Refinable, *PLAIN)):
-            if is_sympy(other):  # which converts us if it stands on the left: the two must agree
-                return operation(self._sympy_(), other)
+            if is_sympy(other) and operation is operator.eq:
+                from pmlexact.numbers import sympy_types
+
+                return sympy_types.are_equal(self, other)
+            if is_sympy(other):
+                return operation(self.in_sympy(), other)
             if leads_arithmetic(other) or not isinstance(other, numbers.Real | Decimal):
                 return NotImplemented
             if isinstance(other, numbers.Rational):
@@ -169,7 +173,17 @@ class Refinable:
     def _closed_form(self) -> Any:
         raise NotImplementedError
 
-    def _sympy_(self) -> Any:
+    @property
+    def __sympy__(self) -> None:
+        """`sympify` looks at this first, which is when sympy learns to convert these numbers.
+
+        The usual method, `_sympy_`, would make `expression == number` compare forms, not values.
+        """
+        from sympy.core.sympify import _sympy_converter
+
+        _sympy_converter[Refinable] = to_sympy
+
+    def in_sympy(self) -> Any:
         from pmlexact.numbers import sympy_types
 
         if self._closed_form_size() > MAX_CLOSED_FORM:
@@ -346,7 +360,7 @@ def compare(left: Any, right: Any) -> int | None:
 def to_sympy(number: Any) -> Any:
     """The same number in sympy: a closed form if it has a short one. Infinities are allowed."""
     if isinstance(number, Refinable):
-        return number._sympy_()
+        return number.in_sympy()
     if isinstance(number, float) and math.isinf(number):
         import sympy
 

@@ -1,7 +1,6 @@
 """A user's number as one of ours: from any rational, a float, text with radicals, or sympy."""
 
 import ast
-import copy
 import math
 import operator
 from functools import reduce
@@ -99,28 +98,14 @@ def _ours(expression: Any) -> Any:
 
 
 def _exact_from_sympy(expression: Any) -> Exact:
+    import sympy
+
     if isinstance(known := _ours(expression), Algebraic):
         return known
-    if getattr(expression, "is_Rational", False):
-        return Rational(expression.p, expression.q)
-    number = _algebraic_from_sympy(expression)
-    if isinstance(number, Algebraic) and _is_exactly_written(expression):
-        number = copy.copy(number)
-        number.written = expression  # so that the two are equal, however sympy would write it
-    return number
-
-
-def _is_exactly_written(expression: Any) -> bool:
-    import sympy
-
-    return not expression.has(sympy.Float)
-
-
-def _algebraic_from_sympy(expression: Any) -> Exact:
-    import sympy
-
     if not isinstance(expression, sympy.Expr):
         raise InputError(f"{shown(expression)} is not a number")
+    if expression.is_Rational:
+        return Rational(expression.p, expression.q)
     if expression.is_Float:
         return Rational(to_rational(str(expression)))
     if expression.is_Add or expression.is_Mul:

@@ -27,15 +27,21 @@ def count_roots(polynomial: fmpz_poly, interval: Interval) -> int:
         work += (degree + 10) ** 2 * (polynomial.height_bits() + degree * ends + 5000)
         advice = "Give a short, narrow interval"
         check_limit("the work of isolating this root", work, _MAX_ISOLATION_WORK, advice)
-        on_unit_interval = fmpq_poly(polynomial)(fmpq_poly([low, high - low])).numer()
-        on_half_line = fmpz_poly(on_unit_interval.coeffs()[::-1])(fmpz_poly([1, 1]))
-        signs = [coefficient > 0 for coefficient in on_half_line.coeffs() if coefficient]
-        changes = sum(left != right for left, right in pairwise(signs))
+        changes = sign_changes(polynomial, (low, high))
         if changes <= 1:
             found += changes
         else:
             pending += [(low, (low + high) / 2), ((low + high) / 2, high)]
     return found
+
+
+def sign_changes(polynomial: fmpz_poly, interval: Interval) -> int:
+    """Descartes' bound on the number of roots strictly between two rationals."""
+    low, high = interval
+    on_unit_interval = fmpq_poly(polynomial)(fmpq_poly([low, high - low])).numer()
+    on_half_line = fmpz_poly(on_unit_interval.coeffs()[::-1])(fmpz_poly([1, 1]))
+    signs = [coefficient > 0 for coefficient in on_half_line.coeffs() if coefficient]
+    return sum(left != right for left, right in pairwise(signs))
 
 
 def narrow(polynomial: fmpz_poly, interval: Interval, width: fmpq) -> Interval:

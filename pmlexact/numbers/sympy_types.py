@@ -10,7 +10,9 @@ from functools import cache
 from typing import Any
 
 import sympy
-from flint import fmpz
+from flint import fmpq, fmpz
+
+from pmlexact.support.errors import UndecidedError
 
 _QUICKLY_FACTORED_BITS = 48
 _ARITHMETIC = ("add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv", "pow", "neg")
@@ -82,6 +84,25 @@ class LongRoot(EnclosedNumber):
         return self.minpoly_of_element()
 
 
+def are_equal(value: Any, expression: Any) -> bool:
+    """Whether one of our numbers has the value of the expression, however that is written."""
+    ours = value.in_sympy()
+    if ours == expression:
+        return True
+    if isinstance(expression, _Evaluated):
+        return value == expression.value
+    if not (expression.is_number and expression.is_finite) or expression.has(sympy.Float):
+        return False
+    if expression.is_Rational:
+        return value == fmpq(expression.p, expression.q)
+    near = ours.evalf(50)
+    if abs(near - expression.evalf(50)) * 10**40 > abs(near) and not value.is_limited:
+        return False
+    if (verdict := (ours - expression).equals(0)) is None or value.is_limited:
+        raise UndecidedError("cannot compare a computed number with a sympy one: they may be equal")
+    return verdict
+
+
 def root(value: Any, index: int) -> sympy.Expr | None:
     """An algebraic number as sympy writes the real root of this index, or None if that is slow.
 
@@ -130,7 +151,7 @@ def _stand_in_class(methods: type, kind: type) -> type:
 
 
 def _stand_in(methods: type, plain: Any) -> Any:
-    number: Any = object.__new__(_stand_in_class(methods, type(plain)))
+    number: Any = sympy.Basic.__new__(_stand_in_class(methods, type(plain)), *plain._args)
     number.plain = plain
     return number
 

@@ -4,11 +4,15 @@ import math
 import numbers
 import sys
 import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from enum import StrEnum
 
 from pmlexact.support.errors import InputError
 
 _compiling_seconds = 0.0
+_source: ContextVar[Callable[[], float]] = ContextVar("clock_source", default=time.monotonic)
 
 
 class Stopped(StrEnum):
@@ -25,7 +29,17 @@ class Stopped(StrEnum):
 
 def clock() -> float:
     """Seconds on the clock that deadlines use. Time spent compiling does not count."""
-    return time.monotonic() - _compiling_seconds
+    return _source.get()() - _compiling_seconds
+
+
+@contextmanager
+def counting_cpu_time() -> Iterator[None]:
+    """Deadlines set and checked inside count this thread's CPU time, whatever else is running."""
+    token = _source.set(time.thread_time)
+    try:
+        yield
+    finally:
+        _source.reset(token)
 
 
 def discount_compiling(seconds: float) -> None:

@@ -141,7 +141,8 @@ def test_sympy_numbers_round_trip(expression):
     expected = sympy.minimal_polynomial(expression, x, polys=True).all_coeffs()
     assert [int(c) for c in reversed(number.polynomial.coeffs())] == expected
     assert abs(sympy.sympify(number).evalf(30) - expression.evalf(30)) < 1e-28
-    assert number == expression
+    assert number == expression and expression == number
+    assert number != expression + sympy.sqrt(2) / 10**60 != number
     assert pickle.loads(pickle.dumps(number)) in {number}
 
 

@@ -119,6 +119,25 @@ def test_optima_in_different_fields_add_up(n):
         assert 0 <= expected - Fraction(decimal(total, 20)) < 1e-18
 
 
+def test_equality_with_sympy_is_by_value_on_either_side():
+    for ours, theirs in [
+        (to_exact("sqrt(2) + sqrt(3)"), sympy.sqrt(2) + sympy.sqrt(3)),
+        (to_exact("sqrt(2) - 1"), 1 / (1 + sympy.sqrt(2))),
+        (logarithm(6), sympy.log(2) + sympy.log(3)),
+    ]:
+        assert ours == theirs and theirs == ours
+        assert ours != sympy.Symbol("x") != ours and ours != sympy.oo != ours
+
+
+def test_what_sympy_learns_of_our_numbers_is_not_applied_to_others():
+    for make in RETURNED.values():
+        number = sympy.sympify(make())
+        assert number.is_real and (number.is_positive or number.is_negative)
+    x, y = sympy.symbols("x y")
+    for other in (x + y, x * y, x**y, sympy.log(x), sympy.CRootOf(x**3 + x + 7, 1)):
+        assert not (other.is_real or other.is_positive or other.is_negative)
+
+
 def test_a_long_sum_does_not_recurse():
     pi = Computed(lambda _: arb.pi())
     assert decimal(sum([pi] * 10_000), 8) == "31415.926"
