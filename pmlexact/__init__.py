@@ -8,22 +8,20 @@ if TYPE_CHECKING:
     from pmlexact.core.partitions import profile_count, profiles
     from pmlexact.core.polynomial import power_sum_polynomial, profile_polynomial
     from pmlexact.core.profile import Profile
-    from pmlexact.likelihood.many_atoms import log_probability_bounds
-    from pmlexact.likelihood.probability import (
-        pattern_probability,
-        probability_enclosure,
-        profile_probability,
-        sequence_probability,
-    )
-    from pmlexact.numbers.algebraic import Algebraic
-    from pmlexact.numbers.real import decimal
+    from pmlexact.likelihood.enclosure import log_probability_bounds, probability_enclosure
+    from pmlexact.likelihood.probability import sequence_probability
+    from pmlexact.numbers import Algebraic, decimal
     from pmlexact.proof.attempt import prove
     from pmlexact.proof.certificate import Certificate, FalseCertificateError
     from pmlexact.proof.verifier import verify
     from pmlexact.readers import read_counts, read_fingerprint, read_sample
     from pmlexact.results.solution import Solution
     from pmlexact.solve import pml
-    from pmlexact.support.errors import InputError, LimitError
+    from pmlexact.support.errors import InputError, LimitError, UndecidedError
+    from pmlexact.workbench.divergence import profile_divergence
+    from pmlexact.workbench.maximum import maximize
+    from pmlexact.workbench.optima import atlas_table, shtarkov_bounds, shtarkov_sum
+    from pmlexact.workbench.probability import pattern_probability, profile_probability
 
 __version__ = "0.1.0"
 __all__ = [
@@ -35,13 +33,17 @@ __all__ = [
     "LimitError",
     "Profile",
     "Solution",
+    "UndecidedError",
+    "atlas_table",
     "decimal",
     "log_probability_bounds",
+    "maximize",
     "pattern_probability",
     "pml",
     "power_sum_polynomial",
     "probability_enclosure",
     "profile_count",
+    "profile_divergence",
     "profile_polynomial",
     "profile_probability",
     "profiles",
@@ -50,31 +52,31 @@ __all__ = [
     "read_fingerprint",
     "read_sample",
     "sequence_probability",
+    "shtarkov_bounds",
+    "shtarkov_sum",
     "verify",
 ]
 
 # Names load on first use, so that a small command starts without sympy or numba.
 _MODULES = {
-    "readers": ["read_counts", "read_fingerprint", "read_sample"],
-    "numbers.algebraic": ["Algebraic"],
     "core.distribution": ["Distribution"],
-    "support.errors": ["InputError", "LimitError"],
     "core.partitions": ["profile_count", "profiles"],
     "core.polynomial": ["power_sum_polynomial", "profile_polynomial"],
-    "likelihood.probability": [
-        "pattern_probability",
-        "probability_enclosure",
-        "profile_probability",
-        "sequence_probability",
-    ],
-    "likelihood.many_atoms": ["log_probability_bounds"],
     "core.profile": ["Profile"],
-    "numbers.real": ["decimal"],
-    "results.solution": ["Solution"],
+    "likelihood.enclosure": ["log_probability_bounds", "probability_enclosure"],
+    "likelihood.probability": ["sequence_probability"],
+    "numbers": ["Algebraic", "decimal"],
     "proof.attempt": ["prove"],
     "proof.certificate": ["Certificate", "FalseCertificateError"],
     "proof.verifier": ["verify"],
+    "readers": ["read_counts", "read_fingerprint", "read_sample"],
+    "results.solution": ["Solution"],
     "solve": ["pml"],
+    "support.errors": ["InputError", "LimitError", "UndecidedError"],
+    "workbench.divergence": ["profile_divergence"],
+    "workbench.maximum": ["maximize"],
+    "workbench.optima": ["atlas_table", "shtarkov_bounds", "shtarkov_sum"],
+    "workbench.probability": ["pattern_probability", "profile_probability"],
 }
 
 

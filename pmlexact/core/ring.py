@@ -9,7 +9,6 @@ An element is a list of scalars of any type that adds and multiplies with itself
 """
 
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import accumulate, product
 from math import comb
 from operator import mul
@@ -18,6 +17,7 @@ from typing import Any
 from flint import fmpq
 
 from pmlexact.core.profile import Profile
+from pmlexact.support.caching import cached_property
 from pmlexact.support.progress import Progress, reported
 
 Element = list[Any]
@@ -151,7 +151,9 @@ class Ring:
         element = self.level(*ordered[0]) if ordered else self.one()
         for probability, count in reported(ordered[1:], "levels", progress):
             element = self.times_level(element, probability, count)
-        return element if continuous_mass is None else self.times_continuous(element, continuous_mass)
+        return (
+            element if continuous_mass is None else self.times_continuous(element, continuous_mass)
+        )
 
     def coefficient(
         self, levels: Levels, continuous_mass: Any = None, progress: Progress | None = None

@@ -3,13 +3,13 @@
 import sys
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from flint import arb
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.numbers import Real, enclose, working_precision
+from pmlexact.support.caching import cached_property
 
 LEAST_NORMAL = sys.float_info.min  # below it, a double has no bound on its relative error
 _BITS = 64

@@ -1,10 +1,11 @@
 """The atoms, and the counts that they must be given."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from flint import arb
+
+from pmlexact.support.caching import cached_property
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Tools for conjectures: formulas, maxima over a family, and the atlas as data."""
