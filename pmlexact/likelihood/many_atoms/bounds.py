@@ -21,6 +21,7 @@ from pmlexact.numbers import enclose, sign, working_precision
 from pmlexact.support.limits import check_limit
 
 MAX_ATOMS = 10**30
+MAX_LEVELS = 10**6
 MAX_DISTINCT_COUNTS = 1000
 MAX_TABLE_ENTRIES = 2 * 10**7
 SETTLED = 1e-6  # bounds this close are not narrowed further
@@ -145,11 +146,13 @@ def _spare_atoms(profile: Profile, atoms: Atoms) -> int:
 def _table(profile: Profile, atoms: Atoms) -> Table:
     fingerprint = profile.fingerprint
     check_limit("the number of distinct counts", len(fingerprint), MAX_DISTINCT_COUNTS)
+    advice = "Round the atoms to fewer digits, so that more are equal"
+    check_limit("the number of different atoms", len(atoms.values), MAX_LEVELS, advice)
     check_limit(
         "the number of different atoms times the number of distinct counts",
         len(atoms.values) * len(fingerprint),
         MAX_TABLE_ENTRIES,
-        "Round the atoms to fewer digits, so that more are equal",
+        advice,
     )
     mass = enclose(atoms.continuous_mass, _BITS) if _continuous_singletons(profile, atoms) else None
     return Table(fingerprint, *atoms.descending, mass)

@@ -3,6 +3,8 @@
 Nothing here is trusted: other tilts only give wider bounds.
 """
 
+from dataclasses import replace
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +14,9 @@ from pmlexact.likelihood.many_atoms.table import Table
 MAX_STEPS = 200
 SETTLED = 1e-11  # the relative error in each count's expected number
 NOISE = 1e-14  # the relative rounding error of the objective
-LEAST_DAMPING = 1e-13
+COLD_DAMPING, WARM_DAMPING, LEAST_DAMPING = 1e-3, 1e-7, 1e-13
+LEAST_BINNED = 500  # fewer levels are quick as they are
+BINS_PER_DEVIATION = 25  # of an atom's count
 LEAST_EXPONENT = -300.0  # lower ones would give subnormal products, which are slow
 
 
@@ -30,8 +34,15 @@ def balancing_tilts(table: Table, start: np.ndarray | None = None) -> np.ndarray
     if len(table.quotas) == 1:
         return np.zeros(1)
     wanted = np.array(list(table.quotas.values())[1:], float)
-    point = _evaluate(table, _sorted_matching(table) if start is None else start - start[0])
-    damping = 1e-3
+    damping = WARM_DAMPING
+    if start is None:
+        coarse = _in_bins(table)
+        is_far_smaller = len(table.logs) > LEAST_BINNED + 2 * len(coarse.logs)
+        if is_far_smaller:
+            start = balancing_tilts(coarse)
+        else:
+            start, damping = _sorted_matching(table), COLD_DAMPING
+    point = _evaluate(table, start - start[0])
     for _ in range(MAX_STEPS):
         ratios = np.log(wanted / point.expected)
         error = np.abs(ratios).max()
@@ -45,8 +56,21 @@ def balancing_tilts(table: Table, start: np.ndarray | None = None) -> np.ndarray
         if trial.objective <= point.objective + point.noise:
             point, damping = trial, max(damping / 10, LEAST_DAMPING)
         else:
-            damping = max(damping * 30, 1e-6)
+            damping = max(damping * 30, WARM_DAMPING)
     return point.tilts
+
+
+def _in_bins(table: Table) -> Table:
+    """A smaller table with nearly the same tilts: like atoms are replaced by their mean."""
+    n = sum(count * symbols for count, symbols in table.fingerprint.items())
+    bins = np.floor(2 * BINS_PER_DEVIATION * np.sqrt(n * np.exp(table.logs)))
+    is_first = np.append(True, np.diff(bins) != 0)
+    starts = np.flatnonzero(is_first)
+    largest = table.logs[starts]
+    shares = table.sizes * np.exp(table.logs - largest[np.cumsum(is_first) - 1])
+    means = np.add.reduceat(shares, starts) / np.add.reduceat(table.sizes, starts)
+    counts = [sum(table.counts[a:b]) for a, b in pairwise([*starts.tolist(), len(bins)])]
+    return replace(table, logs=largest + np.log(means), counts=counts)
 
 
 def _sorted_matching(table: Table) -> np.ndarray:
