@@ -93,7 +93,8 @@ def _expression(value: Any) -> Any:
         return to_sympy(to_exact(value))
     if isinstance(value, sympy.Poly):
         value = value.as_expr()
-    if not isinstance(value, sympy.Expr) or not value.is_commutative:
+    not_real = (sympy.I, sympy.nan, sympy.zoo, sympy.oo, -sympy.oo)
+    if not isinstance(value, sympy.Expr) or not value.is_commutative or value.has(*not_real):
         raise InputError(f"{shown(value)} is not a number or a formula for one")
     return value.xreplace({each: _expression(each) for each in value.atoms(sympy.Float)})
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from itertools import groupby, islice, repeat
+from math import factorial
 from typing import Any
 
 from flint import fmpq_mpoly, fmpq_mpoly_ctx, fmpz
@@ -160,7 +161,7 @@ def _power_sum_pieces(
         varying=least,
     )[-copies - 1 :]
     pieces = (
-        without_first[copies - k] * (first**k * profile.arrangements / fmpz.fac_ui(k))
+        without_first[copies - k] * (first**k * profile.arrangements / factorial(k))
         for k in reported(range(copies, -1, -1), "writing the terms", progress)
     )
     return orders, filter(None, pieces)

@@ -8,7 +8,7 @@ from flint import fmpz_mpoly, fmpz_poly
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.family import Family
-from pmlexact.numbers import Algebraic, Exact, Rational, shown, to_rational, to_sympy
+from pmlexact.numbers import Algebraic, Exact, Rational, shown, to_exact, to_sympy
 from pmlexact.support.errors import InputError
 from pmlexact.support.limits import check_limit
 from pmlexact.workbench.quotients import Polynomials
@@ -54,6 +54,7 @@ class Domain:
         self._levels = [(self._curve(p), self._curve(count)) for p, count in family.levels]
         self._continuous_mass = self._curve(family.continuous_mass)
         counts = [count for _, count in family.levels if count.free_symbols]
+        over = _as_range(over)
         over_integers = isinstance(over, range | sympy.Range)
         self.is_whole = bool(counts or self.parameter.is_integer or over_integers)
         for count in counts:
@@ -113,10 +114,19 @@ def _restrictions(symbol: Any, over: Any) -> tuple[list[Any], list[Any]]:
     excluded = [symbol] if symbol.is_nonzero else []
     for direction, (end, is_open) in zip((1, -1), _ends(over), strict=True):
         if end is not None and end != -direction * math.inf:
-            distance = direction * (symbol - to_sympy(to_rational(end)))
+            if not (exact := to_sympy(to_exact(end))).is_Rational:
+                raise InputError(f"the ends of the range must be rational, not {shown(end)}")
+            distance = direction * (symbol - exact)
             at_least_zero.append(distance)
             excluded += [distance] * bool(is_open)
     return at_least_zero, excluded
+
+
+def _as_range(over: Any) -> Any:
+    """sympy's named sets of integers are not ranges, so they are converted."""
+    starts = {sympy.Naturals: 1, sympy.Naturals0: 0, sympy.Integers: -sympy.oo}
+    is_named = isinstance(over, sympy.Set) and over in starts
+    return sympy.Range(starts[over], sympy.oo) if is_named else over
 
 
 def _ends(over: Any) -> list[tuple[Any, bool]]:

@@ -117,8 +117,8 @@ def _pieces(domain: Domain, slope: fmpz_poly) -> Iterator[_Piece]:
     find = whole_landmarks if domain.is_whole else real_landmarks
     landmarks = find([slope, *domain.non_negative, *domain.nonzero])
     for low, high in pairwise([None, *landmarks, None]):
-        is_bounded = low is not None and high is not None
-        if not (domain.is_whole and is_bounded and high - low == 1):
+        is_empty = domain.is_whole and low is not None and high == low + 1
+        if not is_empty:
             yield _Piece(low, high, between(low, high) in domain)
         if high is not None:
             yield _Piece(high, high, high in domain)
@@ -133,7 +133,7 @@ def _best(curve: Curve, pieces: list[_Piece], domain: Domain) -> Maximum:
             for side, end in ((-1, gap.low), (1, gap.high)):
                 if end is None or not pieces[at + side].is_allowed:
                     ends.append(side * sympy.oo if end is None else end)
-    candidates = [*allowed, *ends]
+    candidates: list[Any] = [*allowed, *ends]
     values = [_value(curve, point) for point in candidates]
     member = cache(lambda at: domain.member(candidates[at]))
 

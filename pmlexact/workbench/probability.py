@@ -33,7 +33,7 @@ def pattern_probability(profile: Profile, distribution: Distribution) -> Any:
 
 
 def as_distribution_or_family(given: Any) -> Distribution | Family:
-    return given if isinstance(given, Distribution | Family) else Distribution(given)
+    return given if isinstance(given, (Distribution, Family)) else Distribution(given)
 
 
 def _formula(profile: Profile, family: Family, patterns: int) -> Any:

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 import sympy
 from flint import fmpz_mpoly, fmpz_mpoly_ctx
 
+from pmlexact.numbers import shown
+from pmlexact.support.errors import InputError
 from pmlexact.support.limits import check_limit
 
 MAX_DEGREE = 2000
@@ -42,6 +44,8 @@ class Polynomials:
             return Quotient(self.one * expression.p, self.one * expression.q)
         if expression.is_Pow:
             parts = self.read(expression.base)[:: -1 if expression.exp < 0 else 1]
+            if parts[1] == 0:
+                raise InputError(f"{shown(expression)} divides by zero")
             return Quotient(*(self.power(part, abs(int(expression.exp))) for part in parts))
         (top, bottom), *others = map(self.read, expression.args)
         for above, below in others:
@@ -52,8 +56,6 @@ class Polynomials:
             bottom = self.times(bottom, below)
             common = top.gcd(bottom)
             top, bottom = top / common, bottom / common
-        if bottom == 0:
-            raise ZeroDivisionError
         return Quotient(top, bottom)
 
     def times(self, left: fmpz_mpoly, right: fmpz_mpoly) -> fmpz_mpoly:

@@ -92,6 +92,7 @@ def test_an_impossible_profile():
         ([t, "1 - t"], "not a number"),
         ([t, "__import__('os').getpid()"], "not a number"),
         ([t > 0, 1 - t], "not a number"),
+        ([t + sympy.I, 1 - t - sympy.I], "not a number"),
     ],
 )
 def test_what_is_not_a_distribution(atoms, cause):

@@ -54,6 +54,8 @@ def test_no_real_member_is_likelier(parts, share):
 
 def test_an_unbounded_whole_range():
     assert maximize([2, 1, 1], Distribution.uniform(k)).points == FiniteSet(5)
+    for over in (sympy.Naturals, sympy.Integers, Range(2, oo), (None, 9)):
+        assert maximize([2, 1, 1], Distribution.uniform(k), over=over).points == FiniteSet(5)
     profile = Profile.parse("2,1^60")
     [size] = maximize(profile, Distribution.uniform(k)).points
     below, at, above = (

@@ -51,7 +51,7 @@ class Atoms:
         """The levels' logarithms x, each to within 2^-51 (1 + |x|), and their positive counts."""
         with working_precision(_BITS):
             balls = list(map(arb, self.values.tolist()))
-            for at in np.flatnonzero(self.values < LEAST_NORMAL):
+            for at in np.flatnonzero(self.values < LEAST_NORMAL).tolist():
                 assert self.exact is not None
                 balls[at] = enclose(self.exact[at], _BITS)
             logs = np.array([float(ball.log()) for ball in balls])
