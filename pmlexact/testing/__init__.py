@@ -9,10 +9,11 @@ from pmlexact.testing.assertions import (
     pml_params,
     probability_params,
 )
-from pmlexact.testing.grading import grade, grade_evaluator
-from pmlexact.testing.programs import Command, Function
-from pmlexact.testing.report import Report
-from pmlexact.testing.vector_files import vectors, vectors_csv, vectors_schema
+from pmlexact.testing.grader.grading import grade
+from pmlexact.testing.grader.grading_evaluators import grade_evaluator
+from pmlexact.testing.grader.programs import Command, Function
+from pmlexact.testing.grader.report import Report
+from pmlexact.testing.vectors.files import vectors, vectors_csv, vectors_schema
 
 __all__ = [
     "Command",

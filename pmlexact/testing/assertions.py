@@ -4,27 +4,28 @@ from collections.abc import Iterable
 from typing import Any
 
 from pmlexact.core.profile import Profile
-from pmlexact.testing.cases import (
-    MAX_PROBABILITY_N,
-    PROVEN_UP_TO,
-    probability_cases,
-    questions,
-    solved,
+from pmlexact.testing.grader.grading import grade
+from pmlexact.testing.grader.grading_evaluators import grade_evaluator
+from pmlexact.testing.grader.report import Report
+from pmlexact.testing.vectors.cases import DEFAULT_UP_TO, MAX_PROBABILITY_N, probability_cases
+from pmlexact.testing.vectors.flags import (
+    PROBABILITY_FLAGS,
+    SOLUTION_FLAGS,
+    known_flags,
+    solution_flags,
 )
-from pmlexact.testing.flags import PROBABILITY_FLAGS, SOLUTION_FLAGS, known_flags, solution_flags
-from pmlexact.testing.grading import grade, grade_evaluator
-from pmlexact.testing.report import Report
+from pmlexact.testing.vectors.solutions import questions, solution_of
 
 
 def pml_params(
-    up_to: int = PROVEN_UP_TO, max_support: int | None = None, skip: Iterable[str] = ()
+    up_to: int = DEFAULT_UP_TO, max_support: int | None = None, skip: Iterable[str] = ()
 ) -> list[Any]:
     """For `pytest.mark.parametrize("counts", ...)`: each profile as a list, named as "2,1^3"."""
     import pytest
 
     asked = questions(up_to, max_support)
     if skipped := known_flags(skip, SOLUTION_FLAGS):
-        asked = [q for q, best in solved(asked).items() if skipped.isdisjoint(solution_flags(best))]
+        asked = [q for q in asked if skipped.isdisjoint(solution_flags(solution_of(q)))]
     return [pytest.param(list(profile.counts), id=str(profile)) for profile, _ in asked]
 
 
@@ -70,5 +71,5 @@ def assert_probability(
 
 def _require(report: Report) -> None:
     __tracebackhide__ = True
-    if report.failures:
-        raise AssertionError(f"{report.failures[0]}\nA pass needs {report.criterion}.")
+    if not report:
+        raise AssertionError(f"{report.cases[0]}\nA pass needs {report.criterion}.")

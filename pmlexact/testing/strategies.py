@@ -6,12 +6,12 @@ from hypothesis import strategies as st
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.profile import Profile
 from pmlexact.support.errors import InputError
-from pmlexact.testing.cases import PROVEN_UP_TO
+from pmlexact.testing.vectors.cases import DEFAULT_UP_TO
 
 
 @st.composite
 def profiles(
-    draw: st.DrawFn, min_n: int = 1, max_n: int = PROVEN_UP_TO, max_symbols: int | None = None
+    draw: st.DrawFn, min_n: int = 1, max_n: int = DEFAULT_UP_TO, max_symbols: int | None = None
 ) -> Profile:
     """Any profile with n in the range and at most `max_symbols` symbols."""
     if not 1 <= min_n <= max_n or (max_symbols is not None and max_symbols < 1):

@@ -17,6 +17,7 @@ LINES = [
     '{"profile": [1,1], "probabilities": [NaN]}',
     '{"profile": [2], "max_support": 2, "probabilities": [1]}',
 ]
+QUARTERS = '"probabilities": [0.25, 0.25, 0.25, 0.25]'
 CLEAN = "\n".join(LINES) + "\n"
 
 
@@ -61,8 +62,23 @@ def test_the_smallest_failure_comes_first():
         CLEAN.replace("[0.6]", '0.6, "max_support": []').replace("[2]", "2").encode(),
         CLEAN.replace(": 2,", ": [2],").replace("[3,1,1]", "[1.0,3.0,0,1.0]").encode(),
         CLEAN.replace("[2,2,2,1]", '"2^3,1"').encode(),
+        CLEAN.replace("[2,2,2,1]", '["2^3,1"]').replace("[0.6]", '{"a": [0.6]}').encode(),
+        CLEAN.replace(QUARTERS, '"levels": [{"count": [4], "probability": [0.25]}]').encode(),
+        CLEAN.replace(QUARTERS, '"levels": {"count": [4, 0], "probability": [0.25, 0]}').encode(),
     ],
-    ids=["bom", "utf-16", "crlf", "unended", "list", "matlab", "r", "text"],
+    ids=[
+        "bom",
+        "utf-16",
+        "crlf",
+        "unended",
+        "list",
+        "matlab",
+        "r",
+        "text",
+        "boxed",
+        "boxed levels",
+        "columns",
+    ],
 )
 def test_a_file_as_really_saved_gives_the_same_report(data):
     assert run("grade", "-", stdin=data).stdout == run("grade", "-", stdin=CLEAN).stdout != ""
@@ -77,11 +93,12 @@ def test_a_file_as_really_saved_gives_the_same_report(data):
         ('\n{"profile": [2], "probs": [1]}', 'line 2 has no "probabilities"'),
         ('{"profile": [0.5], "probabilities": []}', "line 1: a count must be a whole number"),
         ('{"profile": [1,1], "max_support": 1, "probabilities": []}', "line 1: the maximum"),
+        ('{"profile": [2], "profile": [3]}', "line 1: the entry 'profile' is given twice"),
         ("3", "not an object"),
         ("[" * 100_000, "too deep"),
         (b"\x80\x81\x82\x83", "not JSON text"),
     ],
-    ids=range(9),
+    ids=range(10),
 )
 def test_an_unreadable_file_is_refused(text, message):
     assert message in refusal("grade", "-", stdin=text)
@@ -98,10 +115,15 @@ def test_an_unreadable_file_is_refused(text, message):
         ("grade --command '\"cat'", "cannot split"),
         ("grade --python adapter", "MODULE:FUNCTION"),
         ("grade --python no_such_module:f --up-to 1", "No module named"),
-        ("grade --command cat --up-to 1000", "up to n = 30"),
+        ("grade --command cat --up-to 1000", "past the limit of 30"),
         ("grade --command cat --up-to 1 --timeout nan", "number of seconds"),
         ("grade --command cat --evaluator probability --min-ratio 0.5", "do not apply"),
         ("vectors --kind risks --max-support 3", "applies to solutions"),
+        ("grade - --large", "names its own cases"),
+        ("grade --command cat --large --max-support 5000", "no limit on the support"),
+        ("grade --command cat --families --up-to 14", "start at n = 100"),
+        ("vectors --large --kind risks", "are solutions"),
+        ("vectors --families --random 3", "none are random"),
         ("vectors --seed 3", "needs --random"),
         ("vectors --json --format csv", "does not go with"),
         ("vectors -o no/such/folder.json", "cannot write"),
@@ -121,7 +143,7 @@ def test_a_hang_and_a_crash_still_get_a_full_report(tmp_path):
     )
     result = run("grade", "--python", f"{tmp_path / 'flaky.py'}:solve", "--timeout", 1)
     assert result.exit_code == 1
-    assert result.stdout.startswith("FAIL 1,1: ratio 0.5,")
+    assert "\n\nFAIL 1,1: ratio 0.5," in result.stdout
     assert "FAIL 9,4: timeout" in result.stdout
     assert "FAIL 7,7: crash" in result.stdout
     passed, failed = re.search(r"(\d+) passed, (\d+) failed", result.stdout).groups()
@@ -148,3 +170,17 @@ def test_the_output_is_kept_if_the_run_is_refused(tmp_path):
     refusal("vectors", "--up-to", 99, "-o", target)
     assert target.read_text() == run("vectors", "--up-to", 2, "--format", "csv").stdout
     assert run_json("vectors", "--schema")["$id"] == "urn:pmlexact:vectors:1"
+
+
+def boxed(value):
+    """As R's jsonlite writes a document that it has read."""
+    if isinstance(value, dict):
+        return {key: boxed(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [boxed(item) if isinstance(item, dict) else item for item in value]
+    return {} if value is None else [value]
+
+
+def test_vectors_that_went_through_jsonlite_still_pass():
+    document = run_json("vectors", "--up-to", 5)
+    assert run_json("grade", "-", stdin=json.dumps(boxed(document)))["passed"] == 18

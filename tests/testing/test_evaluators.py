@@ -10,7 +10,7 @@ import pytest
 
 from pmlexact import Distribution, InputError, Profile, profile_probability
 from pmlexact.testing import Command, grade_evaluator, vectors
-from pmlexact.testing.cases import probability_cases
+from pmlexact.testing.vectors.cases import probability_cases
 
 
 def by_definition(counts, atoms):

@@ -20,7 +20,7 @@ from pmlexact.testing import (
     vectors,
 )
 from pmlexact.testing.strategies import distributions, profiles
-from pmlexact.testing.vector_files import KINDS
+from pmlexact.testing.vectors.files import KINDS
 from tests.cli.running import run
 from tests.testing.implementations import documented
 
@@ -30,6 +30,11 @@ needs_octave = pytest.mark.skipif(not shutil.which("octave-cli"), reason="Octave
 def octave(program, folder):
     done = subprocess.run(["octave-cli", "--eval", program], cwd=folder, capture_output=True)
     assert done.returncode == 0, done.stderr
+
+
+def copy_from_the_manual(folder, *names):
+    for name in names:
+        (folder / name).write_text(documented("grading.md", f"$ cat {name}"))
 
 
 def test_assert_pml_names_the_better_distribution():
@@ -64,8 +69,7 @@ def test_strategies_reach_the_edges():
 
 
 def test_the_documented_test_suite_passes(tmp_path):
-    for name in ("adapter.py", "test_my_pml.py"):
-        (tmp_path / name).write_text(documented("grading.md", f"$ cat {name}"))
+    copy_from_the_manual(tmp_path, "adapter.py", "test_my_pml.py")
     command = [sys.executable, "-m", "pytest", "-q"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout
@@ -74,10 +78,7 @@ def test_the_documented_test_suite_passes(tmp_path):
 @pytest.mark.octave
 @needs_octave
 def test_the_python_and_octave_adapters_agree(tmp_path):
-    for name in ("adapter.py", "adapter.m"):
-        text = documented("grading.md", f"$ cat {name}")
-        assert len(text.splitlines()) <= 10
-        (tmp_path / name).write_text(text)
+    copy_from_the_manual(tmp_path, "adapter.py", "adapter.m", "my_pml.m")
     python = grade(Function(f"{tmp_path / 'adapter.py'}:my_pml"))
     counted = f"disp(1); system('echo >> {tmp_path / 'starts'}'); run('{tmp_path / 'adapter.m'}')"
     external = grade(Command(["octave-cli", "--eval", counted]))
@@ -93,9 +94,34 @@ def test_the_python_and_octave_adapters_agree(tmp_path):
 @needs_octave
 def test_octave_answers_from_the_vectors_pass(tmp_path):
     run("vectors", "--best-known", "-o", tmp_path / "vectors.json")
-    octave(documented("vectors.md", "```matlab"), tmp_path)
+    copy_from_the_manual(tmp_path, "write_answers.m")
+    (tmp_path / "my_pml.m").write_text(
+        "function p = my_pml(counts, k)\nglobal left; p = left{1}; left(1) = [];\nend\n"
+    )
+    optima = documented("vectors.md", "```matlab")
+    octave(f"{optima}\nglobal left; left = optima; write_answers", tmp_path)
     report = grade(tmp_path / "answers.jsonl")
     assert (report.passed, report.failed) == (507, 0)
+
+
+@pytest.mark.octave
+@needs_octave
+def test_the_octave_adapters_pass_on_the_limit_and_survive_an_error(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    copy_from_the_manual(tmp_path, "adapter.m", "write_answers.m")
+    (tmp_path / "my_pml.m").write_text(
+        "function p = my_pml(counts, k)\n"
+        "if isequal(counts, [2; 1]) error('singular'); end\n"
+        "p = ones(1, k) / k;\nend\n"
+    )
+    run("vectors", "--up-to", 3, "--max-support", 7, "-o", "vectors.json")
+    octave("write_answers", tmp_path)
+    asked = grade(Command("octave-cli adapter.m"), up_to=3, max_support=7, min_ratio=0)
+    for report in (asked, grade("answers.jsonl", min_ratio=0)):
+        assert [case.headline() for case in report.failures] == [
+            "FAIL 2,1 on at most 7 symbols: crash: singular"
+        ]
+        assert [case.score.answer for case in report.cases[1:]] == ["uniform on 7"] * 5
 
 
 def as_octave_sees(value):

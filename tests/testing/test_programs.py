@@ -1,19 +1,24 @@
 """Functions and commands that misbehave fail their own case, and leave nothing running."""
 
+import json
 import os
 import signal
 import subprocess
 import sys
 import threading
 import time
+from contextlib import ExitStack
 
 import psutil
 import pytest
 
 from pmlexact import InputError
-from pmlexact.testing import Command, Function, grade, protocol
+from pmlexact.testing import Command, Function, grade
+from pmlexact.testing.grader import protocol
+from pmlexact.testing.grader.programs import split_command
 from tests.testing.implementations import causes, empirical, survivors
 
+pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 ANY_ANSWER = {"min_ratio": 0, "up_to": 4}
 SLEEPER = [sys.executable, "-S", "-c", "import time; time.sleep(60)"]
 
@@ -37,7 +42,6 @@ def starts(tmp_path):
 
 
 def test_each_fault_of_a_closure_fails_one_case(capfd):
-    unpicklable = threading.Lock()
     faults = {
         (2,): lambda: sys.exit(0),
         (1, 1): lambda: os._exit(0),
@@ -49,7 +53,7 @@ def test_each_fault_of_a_closure_fails_one_case(capfd):
     }
 
     def implementation(counts):
-        print("1 = 0.5", unpicklable, end="")
+        print("1 = 0.5", end="")
         os.write(1, b"\n4 = nan\n\xff")
         faults.get(tuple(counts), lambda: None)()
         return empirical(counts)
@@ -198,3 +202,121 @@ def test_a_function_is_loaded_by_module_or_by_path(tmp_path, monkeypatch):
     for name, reason in [("mine:x", "no attribute"), ("mine:number", "callable"), ("x:y", "'x'")]:
         with pytest.raises(InputError, match=reason):
             grade(Function(name), up_to=1)
+
+
+def test_a_function_that_cannot_be_pickled_runs_in_this_process():
+    lock = threading.Lock()
+
+    def implementation(counts):
+        with lock:
+            return empirical(counts) if counts != [2] else 1 / 0
+
+    with pytest.warns(RuntimeWarning, match="cannot pickle.*runs in this"):
+        report = grade(implementation, **ANY_ANSWER)
+    assert (causes(report), report.passed) == ({"2": "crash"}, 10)
+
+
+def test_a_function_whose_module_cannot_be_imported_runs_in_this_process(monkeypatch):
+    module = type(sys)("made_in_memory")
+    monkeypatch.setitem(sys.modules, module.__name__, module)
+    exec("def solve(counts): return [1]", vars(module))
+    with pytest.warns(RuntimeWarning, match="No module named 'made_in_memory'"):
+        assert grade(module.solve, up_to=1)
+
+
+def test_a_module_that_grades_on_import_is_imported_only_once_more(tmp_path):
+    (tmp_path / "eager.py").write_text(
+        "from pmlexact.testing import grade\n"
+        "def solve(counts): return [1]\n"
+        "print(grade(solve, up_to=1).passed, file=open('runs', 'a'), flush=True)\n"
+    )
+    subprocess.run([sys.executable, "-c", "import eager"], cwd=tmp_path, check=True, timeout=100)
+    assert (tmp_path / "runs").read_text().split() == ["1", "1"]
+
+
+WITHOUT_POSIX = """
+import os, sys
+for name in "fork forkpty openpty killpg setsid setpgid execvp".split():
+    delattr(os, name)
+sys.modules.update(dict.fromkeys(["fcntl", "termios", "tty", "pty"]))
+"""
+UNGUARDED_SCRIPT = """
+import json, os, sys, time
+from pmlexact.testing import Command, Function, grade
+
+SHARE = 0.25
+
+def in_a_script(counts):
+    assert not hasattr(os, "fork")
+    if counts == [1, 1]:
+        os.abort()
+    time.sleep(60 * (counts == [3]))
+    return [SHARE] * 4
+
+def command(program):
+    return Command([sys.executable, "-u", "-c", program])
+
+implementations = {
+    "script": in_a_script,
+    "lambda": lambda counts: [SHARE] * 4,
+    "by name": Function("mine:solve"),
+    "command": command(
+        "import sys\\nfor line in sys.stdin: assert line != '1\\\\n'; print(line.strip(), '= 1')"
+    ),
+    "broken command": command("import absent"),
+}
+reports = {k: grade(f, up_to=3, min_ratio=0, timeout=1) for k, f in implementations.items()}
+print(json.dumps({k: [case.cause for case in r.failures] for k, r in reports.items()}))
+"""
+
+
+def test_everything_runs_without_fork_terminals_or_process_groups(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(WITHOUT_POSIX)  # reaches every process
+    (tmp_path / "mine.py").write_text("def solve(counts): return [0.25] * 4")
+    (tmp_path / "script.py").write_text(UNGUARDED_SCRIPT)
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    printed = subprocess.check_output([sys.executable, "script.py"], cwd=tmp_path, env=environment)
+    assert json.loads(printed) == {
+        "script": ["crash", "timeout"],
+        "lambda": [],
+        "by name": [],
+        "command": ["crash"],
+        "broken command": ["crash"] * 6,
+    }
+
+
+def test_a_windows_path_keeps_its_backslashes():
+    command = r'"C:\Program Files\R\Rscript.exe" code\adapter.R #1'
+    words = [r"C:\Program Files\R\Rscript.exe", r"code\adapter.R", "#1"]
+    assert split_command(command, "\\") == words
+    assert split_command(r"run an\ adapter 'a b'", "/") == ["run", "an adapter", "a b"]
+
+
+def test_a_host_with_many_open_files(tmp_path):
+    resource = pytest.importorskip("resource")
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with ExitStack() as stack:
+        stack.callback(resource.setrlimit, resource.RLIMIT_NOFILE, (soft, hard))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2048), hard))
+        for _ in range(1100):
+            stack.callback(os.close, os.open(os.devnull, os.O_RDONLY))
+        assert grade(empirical, **ANY_ANSWER)
+        assert grade(script(tmp_path, "pass"), **ANY_ANSWER)
+
+
+def test_a_wrapped_answer_is_whole_before_a_hang_and_at_the_end(tmp_path):
+    body = (
+        "time.sleep(60 * (request == '2 1')); print(request, '= [1] 0.25 0.25');"
+        "time.sleep(0.01); print('[3] 0.25 0.25'); continue"
+    )
+    report = grade(script(tmp_path, body), timeout=1, **ANY_ANSWER)
+    assert causes(report) == {"2,1": "timeout"}
+    assert [case.score.answer for case in report.cases[1:]] == ["uniform on 4"] * 10
+
+
+def test_a_command_need_not_end_or_read_all_its_input(tmp_path):
+    start = "print(sys.stdin.readline().strip(), '= 1'); time.sleep(60)"
+    assert grade(script(tmp_path, "pass", start), up_to=1)
+    many = [{"profile": [1] * n} for n in range(300, 600)]  # more than a pipe holds
+    report = grade(script(tmp_path, "pass", "sys.exit('no licence')"), cases=many)
+    assert (report.failed, starts(tmp_path)) == (300, 2)

@@ -8,17 +8,17 @@ from fractions import Fraction
 import numpy as np
 import pytest
 import sympy
-from flint import arb, ctx, fmpq
+from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
 from pmlexact import Distribution, InputError, Profile, pml
 from pmlexact.likelihood.probability import exact_probability
 from pmlexact.testing import grade
-from pmlexact.testing.answer import Answer
-from pmlexact.testing.likelihood import quick_likelihood
-from pmlexact.testing.report import Report
-from pmlexact.testing.scoring import judge, least_ratio
+from pmlexact.testing.grader.answer import Answer
+from pmlexact.testing.grader.likelihood import FEW_LEVELS, Likelihood
+from pmlexact.testing.grader.report import Report
+from pmlexact.testing.grader.scoring import judge, least_ratio
 from pmlexact.testing.strategies import distributions, profiles
 from tests import oracle
 
@@ -64,6 +64,7 @@ def test_ratio_is_that_of_brute_force(profile, distribution):
         np.full((1, 5), 0.2),
         list(np.full(5, 0.2)),
         (Fraction(1, 5),) * 5,
+        [Fraction(np.int64(1), np.int64(5))] * 5,
         ["1/5"] * 5,
         [sympy.Rational(1, 5)] * 5,
         dict.fromkeys("abcde", 0.2),
@@ -115,7 +116,7 @@ def test_a_rounding_excess_earns_nothing(profile, excess):
         ([True], "True is not a number"),
         ([0.5 + 0j], "not a number"),
         (["__import__('os')"], "not a number"),
-        ([[0.25, 0.25], [0.25, 0.25]], "not a flat list"),
+        ([[0.25, 0.25], [0.25, 0.25]], "a flat list"),
     ],
 )
 def test_an_unusable_answer_fails_with_the_reason(probabilities, reason):
@@ -184,15 +185,16 @@ def test_an_unproved_optimum_gives_an_interval_and_can_be_beaten():
 
 @given(
     profiles(max_n=12),
-    st.lists(st.floats(0, 1) | st.floats(0, 1e-40), min_size=1, max_size=20),
+    st.lists(st.floats(0, 1) | st.floats(0, 1e-40), min_size=1, max_size=5),
     st.booleans(),
 )
-def test_the_quick_enclosure_holds_the_exact_likelihood(profile, weights, renormalised):
-    answer = Answer.of([0.01] + [weight / 21 for weight in weights])
+def test_bounds_from_doubles_hold_the_exact_likelihood(profile, weights, renormalised):
+    many = [0.002 * i for i in range(1, FEW_LEVELS + 2)]
+    answer = Answer.of(many + [weight / 10 for weight in weights])
     exact = exact_probability(profile, answer.distribution(renormalised))
-    ball = quick_likelihood(profile, answer, renormalised)
-    with ctx.workprec(5000):
-        assert ball.contains(arb(exact))
+    likelihood = Likelihood(profile, answer, renormalised)
+    likelihood.refine_for_report()
+    assert likelihood.bounds.low.fmpq() <= exact <= likelihood.bounds.high.fmpq()
 
 
 def test_a_hundred_thousand_distinct_atoms():

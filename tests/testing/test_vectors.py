@@ -17,8 +17,8 @@ from pmlexact import InputError, LimitError, pml
 from pmlexact.cli.commands import grade as grade_command
 from pmlexact.cli.commands import vectors as vectors_command
 from pmlexact.testing import grade, vectors, vectors_csv, vectors_schema
-from pmlexact.testing.evaluators import QUANTITIES
-from pmlexact.testing.vector_files import KINDS
+from pmlexact.testing.vectors.files import KINDS
+from pmlexact.testing.vectors.quantities import QUANTITIES
 from tests import oracle
 
 STORED = Path(__file__).with_name("vectors-1.json")
@@ -112,7 +112,7 @@ def test_plug_in_properties():
 
 
 def test_unproved_solutions_are_left_out_by_default(monkeypatch):
-    def unproved_for_pairs(profile, max_support):
+    def unproved_for_pairs(profile, max_support, *_, **__):
         solution = pml(profile, max_support)
         return replace(solution, status="best_known") if profile.symbols == 2 else solution
 

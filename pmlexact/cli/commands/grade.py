@@ -1,6 +1,7 @@
 """`pmlexact grade`: score another implementation."""
 
 import sys
+from pathlib import Path
 from typing import Any, BinaryIO
 
 import click
@@ -20,8 +21,10 @@ QUANTITIES = ["probability", "pattern_probability", "log_probability", "log_patt
     "--up-to",
     type=options.POSITIVE,
     metavar="N",
-    help="Ask the cases with n up to N.  [default: 14; 100 for an evaluator]",
+    help="Ask the cases with n up to N.  [default: 14 for small profiles; otherwise all]",
 )
+@click.option("--large", is_flag=True, help="Ask the shipped large samples, n = 100 to 10,000.")
+@click.option("--families", is_flag=True, help="Ask large cases whose optimum is proved.")
 @options.max_support_option
 @click.option(
     "--profile",
@@ -38,9 +41,19 @@ QUANTITIES = ["probability", "pattern_probability", "log_probability", "log_patt
     "--timeout",
     type=options.SECONDS,
     metavar="SECONDS",
-    default=10,
-    show_default=True,
-    help="The time for each case.",
+    help="Your code's time for each case.  [default: 10; 120 if any n is above 30]",
+)
+@click.option(
+    "--time-limit",
+    type=options.SECONDS,
+    metavar="SECONDS",
+    help="Our solver's time for each case that has no shipped solution.",
+)
+@click.option(
+    "--plot",
+    type=click.Path(path_type=Path),
+    metavar="FILE",
+    help="Draw the ratios and the nats lost against n.",
 )
 @click.option(
     "--evaluator",
@@ -55,7 +68,11 @@ def command(
     max_support: int | None,
     profiles: tuple[str, ...],
     cases: BinaryIO | None,
+    large: bool,
+    families: bool,
     min_ratio: str | None,
+    time_limit: float | None,
+    plot: Path | None,
     evaluator: str | None,
     as_json: bool,
     **shared: Any,
@@ -63,7 +80,7 @@ def command(
     """Score another implementation of PML by the likelihood of its answers.
 
     FILE has one answer a line: {"profile": [3,1,1], "probabilities": [0.6]}.
-    Missing mass is continuous mass. The exit status is 1 if any case fails.
+    Missing mass is continuous mass. The exit status is 1 unless every case passes.
 
     CMD reads one request a line, such as `3 1 1`, and prints `3 1 1 = 0.6`.
     """
@@ -73,8 +90,15 @@ def command(
         raise InputError("give one of FILE, --command CMD and --python MODULE:FUNCTION")
     if profiles and cases:
         raise InputError("give --profile or --cases, not both")
-    if evaluator and (profiles or max_support or min_ratio):
-        raise InputError("--profile, --max-support and --min-ratio do not apply to an evaluator")
+    if evaluator and any([profiles, max_support, large, families, min_ratio, time_limit, plot]):
+        raise InputError(
+            "--profile, --max-support, --large, --families, --min-ratio, --time-limit and --plot "
+            "do not apply to an evaluator"
+        )
+    if plot:
+        from pmlexact.cli.plot import check_target, save_figure
+
+        check_target(plot)
     implementation: Any
     if answers is not None:
         implementation = answers.read()
@@ -89,10 +113,20 @@ def command(
         if evaluator:
             report = grade_evaluator(implementation, evaluator, **shared)
         else:
-            report = grade(implementation, max_support=max_support, min_ratio=min_ratio, **shared)
+            report = grade(
+                implementation,
+                max_support=max_support,
+                large=large,
+                families=families,
+                min_ratio=min_ratio,
+                time_limit=time_limit,
+                **shared,
+            )
     if as_json:
         emit_json(report.to_json())
     else:
         click.echo(report)
-    if report.failed:
+    if plot:
+        save_figure(report.plot(), plot)
+    if not report:
         sys.exit(1)

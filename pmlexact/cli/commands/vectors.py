@@ -27,6 +27,8 @@ KINDS = ["solutions", "probabilities", "polynomials", "partitions", "risks"]
     multiple=True,
     help="Give the solutions on at most K symbols instead; may be repeated.",
 )
+@click.option("--large", is_flag=True, help="Give the shipped large samples, all best known.")
+@click.option("--families", is_flag=True, help="Give large cases whose optimum is proved.")
 @click.option("--random", type=options.POSITIVE, metavar="COUNT", help="Draw random cases.")
 @click.option(
     "--seed", type=options.WholeNumber(min=0), metavar="S", help="For --random.  [default: 0]"
@@ -50,6 +52,8 @@ def command(
     kind: str,
     up_to: int | None,
     max_support: tuple[int, ...],
+    large: bool,
+    families: bool,
     random: int | None,
     seed: int | None,
     best_known: bool,
@@ -79,6 +83,8 @@ def command(
                 kind,
                 up_to=up_to,
                 max_support=max_support,
+                large=large,
+                families=families,
                 random=random,
                 seed=seed or 0,
                 best_known=best_known,

@@ -17,10 +17,12 @@ from pmlexact.core.profile import Profile
 from pmlexact.numbers import Algebraic, Computed, Real, number_json
 from pmlexact.results.plug_ins import plug_ins
 from pmlexact.results.solution import Solution
-from pmlexact.support.progress import Progress
-from pmlexact.testing import cases
-from pmlexact.testing.evaluators import QUANTITIES, expected, value_json
-from pmlexact.testing.flags import solution_flags
+from pmlexact.support.progress import Progress, reported
+from pmlexact.testing.vectors import cases
+from pmlexact.testing.vectors.flags import solution_flags
+from pmlexact.testing.vectors.large import large_sample
+from pmlexact.testing.vectors.quantities import QUANTITIES, expected, value_json
+from pmlexact.testing.vectors.solutions import questions, solution_of
 
 MAX_POLYNOMIAL_N = 20
 MAX_PARTITION_N = 1000
@@ -36,20 +38,27 @@ class Request(NamedTuple):
     random: int | None
     seed: int
     limits: list[int | None]
+    large: bool
+    families: bool
     progress: Progress | None
 
 
 def solution_cases(request: Request) -> Iterator[Case]:
-    asked = [
+    up_to, random, seed, limits, large, families, progress = request
+    asked = dict.fromkeys(
         question
-        for limit in request.limits
-        for question in cases.questions(request.up_to, limit, request.random, request.seed)
-    ]
-    for (profile, limit), solution in cases.solved(asked, request.progress).items():
+        for limit in limits
+        for question in questions(
+            up_to, limit, random=random, seed=seed, large=large, families=families
+        )
+    )
+    for question in reported(list(asked), "solving", progress):
+        solution, sample = solution_of(question, progress=progress), large_sample(question)
         document = solution.to_json()
         del document["stopped"]
         yield {
-            "id": str(profile) + f" k={limit}" * (limit is not None),
+            "id": sample.name if sample else _id(*question),
+            **({"law": sample and sample.law} if large else {}),  # MATLAB needs the same fields
             **document,
             "flags": solution_flags(solution),
             "plug_in": [
@@ -57,6 +66,10 @@ def solution_cases(request: Request) -> Iterator[Case]:
                 for each in plug_ins(_as_computed(solution))
             ],
         }
+
+
+def _id(subject: Profile | int, max_support: int | None) -> str:
+    return str(subject) if max_support is None else f"{subject} k={max_support}"
 
 
 def _as_computed(solution: Solution) -> Solution:
@@ -79,9 +92,7 @@ def _profile_json(profile: Profile) -> Case:
 
 def probability_cases(request: Request) -> Iterator[Case]:
     chosen = cases.probability_cases(request.up_to, request.random, request.seed)
-    for done, case in enumerate(chosen):
-        if request.progress:
-            request.progress("probabilities", done, len(chosen))
+    for case in reported(chosen, "probabilities", request.progress):
         yield {
             "id": f"{case.profile} {_name(case.distribution)}",
             **_profile_json(case.profile),
@@ -129,7 +140,7 @@ def partition_cases(request: Request) -> Iterator[Case]:
         chosen = cases.distinct_draws(draw, request.random, request.seed)
     for n, most in sorted(chosen, key=lambda pair: (pair[0], pair[1] or 0)):
         yield {
-            "id": str(n) + f" k={most}" * (most is not None),
+            "id": _id(n, most),
             "n": n,
             "max_parts": most,
             "count": str(fmpz(profile_count(n, most))),
@@ -149,7 +160,7 @@ def _estimators(atoms: int, n: int) -> dict[tuple[str, str], Callable[[], Any]]:
     makers: dict[tuple[str, str], Callable[[], Any]] = {}
     for name, target in targets.items():
         makers[name, "sml_plugin"] = partial(estimation.sml_plugin, target)
-        if n <= cases.PROVEN_UP_TO:
+        if n <= cases.DEFAULT_UP_TO:
             makers[name, "pml_plugin"] = partial(estimation.pml_plugin, target, atoms)
     makers["entropy", "miller_madow"] = partial(estimation.miller_madow, estimation.Entropy())
     return makers
@@ -175,9 +186,7 @@ def risk_cases(request: Request) -> Iterator[Case]:
         ]
     else:
         chosen = sorted(cases.distinct_draws(draw, request.random, request.seed), key=itemgetter(0))
-    for done, (n, law, (target, estimator)) in enumerate(chosen):
-        if request.progress:
-            request.progress("risks", done, len(chosen))
+    for n, law, (target, estimator) in reported(chosen, "risks", request.progress):
         risk = Risk(law, n, _estimators(law.atom_count, n)[target, estimator]())
         failure = risk.failure_probability(RISK_EPS)
         yield {

@@ -6,14 +6,17 @@ from collections.abc import Callable, Iterable, Iterator
 from importlib.resources import files
 from typing import Any, NamedTuple
 
+from pmlexact.core.profile import MAX_SAMPLE_SIZE
 from pmlexact.numbers import shown
 from pmlexact.support.errors import InputError
 from pmlexact.support.progress import Progress
-from pmlexact.testing import kinds
-from pmlexact.testing.cases import MAX_PROBABILITY_N, PROVEN_UP_TO
-from pmlexact.testing.flags import PROBABILITY_FLAGS, SOLUTION_FLAGS
-from pmlexact.testing.kinds import Case, Request
-from pmlexact.testing.records import FORMAT, VERSION
+from pmlexact.testing.vectors import kinds
+from pmlexact.testing.vectors.cases import DEFAULT_UP_TO, MAX_PROBABILITY_N
+from pmlexact.testing.vectors.flags import PROBABILITY_FLAGS, SOLUTION_FLAGS
+from pmlexact.testing.vectors.kinds import Case, Request
+
+FORMAT = "pmlexact-vectors"
+VERSION = 1
 
 
 class Kind(NamedTuple):
@@ -23,7 +26,7 @@ class Kind(NamedTuple):
 
 
 KINDS = {
-    "solutions": Kind(kinds.solution_cases, PROVEN_UP_TO, SOLUTION_FLAGS),
+    "solutions": Kind(kinds.solution_cases, DEFAULT_UP_TO, SOLUTION_FLAGS),
     "probabilities": Kind(kinds.probability_cases, MAX_PROBABILITY_N, PROBABILITY_FLAGS),
     "polynomials": Kind(kinds.polynomial_cases, 10, {}),
     "partitions": Kind(kinds.partition_cases, 100, {}),
@@ -39,22 +42,28 @@ def vectors(
     random: int | None = None,
     seed: int = 0,
     best_known: bool = False,
+    large: bool = False,
+    families: bool = False,
     progress: Progress | None = None,
 ) -> dict[str, Any]:
     """The vectors of one kind with n <= `up_to`, or that many `random` ones, as a JSON document.
 
     `max_support` is a limit on the support of solutions, or several. Cases that are not proved
-    are left out and counted, unless `best_known` is set.
+    are left out and counted, unless `best_known` is set. In place of the small profiles, `large`
+    gives the shipped large samples, all best known, and `families` large cases that are proven.
     """
     if kind not in KINDS:
         raise InputError(f"the kind is one of {', '.join(KINDS)}, not {shown(kind)}")
     limits = (list(max_support) if isinstance(max_support, Iterable) else [max_support]) or [None]
     if limits != [None] and kind != "solutions":
         raise InputError(f"a maximum support applies to solutions, not to {kind}")
+    if (large or families) and kind != "solutions":
+        raise InputError(f"the large samples and the families are solutions, not {kind}")
     make, default_size, flags = KINDS[kind]
-    size = default_size if up_to is None else up_to
-    found = list(make(Request(size, random, seed, limits, progress)))
-    kept = [case for case in found if best_known or case.get("status") != "best_known"]
+    if up_to is None:
+        up_to = MAX_SAMPLE_SIZE if large or families else default_size
+    found = list(make(Request(up_to, random, seed, limits, large, families, progress)))
+    kept = [case for case in found if best_known or large or case.get("status") != "best_known"]
     return {
         "format": FORMAT,
         "version": VERSION,

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from random import Random
 from typing import TypeVar
 
@@ -13,13 +12,13 @@ from pmlexact.core.partitions import profile_count, profiles_up_to
 from pmlexact.core.profile import Profile
 from pmlexact.likelihood.probability import exact_probability
 from pmlexact.numbers import to_rational, whole_number
-from pmlexact.results.solution import Solution
-from pmlexact.support.errors import InputError, LimitError
-from pmlexact.support.progress import Progress
-from pmlexact.testing.flags import probability_flags
+from pmlexact.support.caching import cached_property
+from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
+from pmlexact.testing.vectors.flags import probability_flags
 
-PROVEN_UP_TO = 14
-MAX_SOLVED_N = 30
+DEFAULT_UP_TO = 14  # 507 profiles; the atlas reaches further
+MAX_SMALL_N = 30
 MAX_PROBABILITY_N = 100
 MAX_CASES = 5000
 EXHAUSTIVE_PROBABILITY_N = 6
@@ -31,27 +30,22 @@ Item = TypeVar("Item", bound=Hashable)
 
 def checked_size(up_to: int, most: int, what: str) -> int:
     size = whole_number(up_to, "the largest n", 1)
-    if size > most:
-        raise LimitError(f"{what} go up to n = {most:,}, not {size:,}; ask for a smaller n")
+    check_limit(f"the largest n for {what}", size, most, "Ask for a smaller n")
     return size
 
 
-def all_profiles(up_to: int, max_parts: int | None = None) -> list[Profile]:
+def all_profiles(up_to: int, max_support: int | None = None) -> list[Profile]:
     """Every profile with n at most `up_to`, smallest first."""
-    total = sum(profile_count(n, max_parts) for n in range(1, up_to + 1))
-    if total > MAX_CASES:
-        raise LimitError(
-            f"there are {total:,} profiles up to n = {up_to}, past the limit of {MAX_CASES:,} "
-            "cases; ask for a smaller n, or for random cases"
-        )
-    return profiles_up_to(up_to, max_parts)
+    total = sum(profile_count(n, max_support) for n in range(1, up_to + 1))
+    advice = "Ask for a smaller n, or for random cases"
+    check_limit(f"the number of profiles up to n = {up_to}", total, MAX_CASES, advice)
+    return profiles_up_to(up_to, max_support)
 
 
 def distinct_draws(draw: Callable[[Random], Item], count: int, seed: int) -> list[Item]:
     """`count` different results of `draw`, the same for the same seed."""
     count = whole_number(count, "the number of random cases", 1)
-    if count > MAX_CASES:
-        raise LimitError(f"{count:,} cases is past the limit of {MAX_CASES:,}; use several seeds")
+    check_limit("the number of random cases", count, MAX_CASES, "Use several seeds")
     generator = Random(whole_number(seed, "the seed"))
     found: dict[Item, None] = {}
     misses = 0
@@ -67,50 +61,25 @@ def distinct_draws(draw: Callable[[Random], Item], count: int, seed: int) -> lis
     return list(found)
 
 
-def random_profile(generator: Random, up_to: int, max_parts: int | None = None) -> Profile:
+def random_profile(generator: Random, up_to: int, max_support: int | None = None) -> Profile:
     """From a Chinese restaurant process, whose concentration ranges from few symbols to many."""
     n = generator.randint(1, up_to)
     concentration = generator.choice([1, 2, 4, 8, 16, 32])
     seats: list[int] = []
     symbols = 0
     for seated in range(n):
-        seat = generator.randrange(seated + (concentration if symbols != max_parts else 0))
+        seat = generator.randrange(seated + (concentration if symbols != max_support else 0))
         seats.append(seats[seat] if seat < seated else symbols)
         symbols += seat >= seated
     return Profile.from_sample(seats)
 
 
 def chosen_profiles(
-    up_to: int, max_parts: int | None, random: int | None, seed: int
+    up_to: int, max_support: int | None, random: int | None, seed: int
 ) -> list[Profile]:
     if random is None:
-        return all_profiles(up_to, max_parts)
-    return sorted(distinct_draws(lambda g: random_profile(g, up_to, max_parts), random, seed))
-
-
-def questions(
-    up_to: int = PROVEN_UP_TO,
-    max_support: int | None = None,
-    random: int | None = None,
-    seed: int = 0,
-) -> list[Question]:
-    """The profiles that are possible under the limit on the support, each with that limit."""
-    size = checked_size(up_to, MAX_SOLVED_N, "solved cases")
-    limit = None if max_support is None else whole_number(max_support, "the maximum support", 1)
-    return [(profile, limit) for profile in chosen_profiles(size, limit, random, seed)]
-
-
-def solved(asked: Iterable[Question], progress: Progress | None = None) -> dict[Question, Solution]:
-    """The solution of each different question."""
-    from pmlexact.solve import pml
-
-    distinct = dict.fromkeys(asked)
-    solutions = {}
-    for done, (profile, limit) in enumerate(distinct):
-        if progress:
-            progress("solving", done, len(distinct))
-        solutions[profile, limit] = pml(profile, max_support=limit)
-    return solutions
+        return all_profiles(up_to, max_support)
+    return sorted(distinct_draws(lambda g: random_profile(g, up_to, max_support), random, seed))
 
 
 @dataclass(frozen=True)
@@ -187,7 +156,7 @@ def _fixed_cases() -> Iterator[ProbabilityCase]:
     spike = _dyadic([(1, 16)], 20)
     needle = _dyadic([(1, 100)], 40)
     two_levels = _dyadic([(16, 4), (1, 64)], 7)
-    dusty = _dyadic([(4, 2), (1, 4)], 4, continuous=True)
+    partly_continuous = _dyadic([(4, 2), (1, 4)], 4, continuous=True)
     larger = [
         (linear, ["3,2,1^3", "4,3,2,1", "5,4,3,2^3,1^6", "5,4,3,3,2^4,1^12", "1^32", "4^25"]),
         (_geometric(12), ["1^8", "1^12", "2^10", "4,2,1^8", "50,25,12,6,3,2,1,1"]),
@@ -198,7 +167,7 @@ def _fixed_cases() -> Iterator[ProbabilityCase]:
         (Distribution.uniform(2), ["25,25", "60,40", "100", "98,1,1"]),
         (Distribution.uniform(128), ["2,1^12", "3^4,2^16,1^56", "1^100"]),
         (Distribution.uniform(2048), ["100"]),
-        (dusty, ["5,4,2,1^9", "26,24,7,6,6,5,1^26"]),
+        (partly_continuous, ["5,4,2,1^9", "26,24,7,6,6,5,1^26"]),
     ]
     for distribution, written in larger:
         yield from (ProbabilityCase(Profile.parse(text), distribution) for text in written)

@@ -5,7 +5,6 @@ import math
 import numbers
 from collections import Counter
 from collections.abc import Iterable, Mapping
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -17,19 +16,25 @@ from pmlexact.numbers import (
     Computed,
     enclose,
     shown,
+    tally,
     to_exact,
     to_rational,
     whole_number,
 )
 from pmlexact.results.solution import Solution
+from pmlexact.support.caching import cached_property
 from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
 
 IRRATIONAL_BITS = 200
 MAX_COUNT = 10**100
+SUM_SLACK = fmpq(1, 1000)
+"""A sum this near 1 may be 1 after rounding, as with five printed digits."""
+DOUBLE_SLACK = fmpq(1, 10**12)
+"""A sum this near 1 is taken to be 1 after the rounding of doubles."""
 
 # A float stands for the decimal that it prints as; converting it is put off, as that is slow.
 Number = float | fmpq
-_SEPARATORS = str.maketrans("[](),;", " " * 6)
 
 
 class Answer:
@@ -41,8 +46,7 @@ class Answer:
             value = written if type(written) is float else _rational(written)
             if not 0 <= value < 2:
                 raise InputError(f"a probability is {_fault(value)}: {shown(written)}")
-            if count > MAX_COUNT:
-                raise InputError(f"a level has more than {MAX_COUNT:.0e} atoms")
+            check_limit("the number of atoms in a level", count, MAX_COUNT)
             if value and count:
                 self.levels.append((value, count))
         self.atom_count = sum(count for _, count in self.levels)
@@ -55,20 +59,14 @@ class Answer:
         if isinstance(probabilities, Distribution):
             return cls(probabilities.levels)
         items = flat_list(probabilities)
-        if not {type(item) for item in items} <= {float}:
-            # Equal inputs are converted once; the type keeps True apart from 1.
-            try:
-                tally = Counter(zip(map(type, items), items, strict=True))
-            except TypeError:
-                raise InputError("the answer is not a flat list of numbers") from None
-            return cls((value, count) for (_, value), count in tally.items())
-        return cls(Counter(items).items())
+        are_floats = {type(item) for item in items} <= {float}
+        return cls(Counter(items).items() if are_floats else tally(items))
 
     @classmethod
-    def parse(cls, text: str) -> "Answer":
+    def from_words(cls, words: Iterable[str]) -> "Answer":
         """From numbers and fractions, where 0.125*8 stands for eight equal atoms."""
         levels = []
-        for word, times in Counter(words(text)).items():
+        for word, times in Counter(words).items():
             value, star, count = word.partition("*")
             repeats = whole_number(count, "the number after *") if star else 1
             try:
@@ -78,7 +76,7 @@ class Answer:
         return cls(levels)
 
     def __str__(self) -> str:
-        """The form that `parse` reads."""
+        """The words that `from_words` reads."""
         return " ".join(
             f"{value}*{count}" if count > 1 else str(value) for value, count in self.levels
         )
@@ -105,15 +103,15 @@ class Answer:
         return Distribution.from_levels(levels, 1 - self.total / scale)
 
 
-def words(text: str) -> list[str]:
-    """The numbers in a printed list, whatever its brackets and separators."""
-    return text.translate(_SEPARATORS).split()
+def answer_text(returned: Any) -> str:
+    """What a function returned, as the line protocol carries it."""
+    return str(Answer.of(returned))
 
 
 def flat_list(values: Any) -> list[Any]:
     """The entries of a vector: also a row or column of a matrix, a mapping or a lone number."""
     if isinstance(values, Mapping):
-        return list(values.values())
+        values = list(values.values())
     if hasattr(values, "to_numpy"):  # iterating over a data frame would give its column names
         values = values.to_numpy()
     if hasattr(values, "tolist"):

@@ -7,13 +7,14 @@ from typing import Any
 
 from flint import arb, fmpq
 
-from pmlexact.numbers import Computed, Real, decimal, enclose, number_json, shown, sign, to_rational
+from pmlexact.numbers import Formula, Real, decimal, enclose, sign, to_rational
 from pmlexact.support.errors import InputError
-from pmlexact.testing.answer import flat_list
-from pmlexact.testing.cases import ProbabilityCase
-from pmlexact.testing.report import Failure, Result, excerpt
+from pmlexact.testing.grader.answer import flat_list
+from pmlexact.testing.grader.replies import Failure, excerpt
+from pmlexact.testing.grader.results import Result, without_answer
+from pmlexact.testing.vectors.cases import ProbabilityCase
+from pmlexact.testing.vectors.quantities import expected, value_json
 
-QUANTITIES = ("probability", "pattern_probability", "log_probability", "log_pattern_probability")
 HUGE_LOG = 10**6  # a logarithm this far too large is wrong by more than any float can say
 
 Value = fmpq | float
@@ -24,7 +25,8 @@ Value = fmpq | float
 class ValueResult(Result):
     """The verdict on a computed probability. The floats are None if there was no valid value."""
 
-    case: ProbabilityCase
+    case: ProbabilityCase | None = None
+    """None if the question is past a limit."""
     quantity: str
     value: Value | None = None
     ratio: float | None = None
@@ -32,19 +34,24 @@ class ValueResult(Result):
 
     @property
     def title(self) -> str:
-        return f"{self.profile} under {excerpt(str(self.case.distribution), 60)}"
+        if self.case is None:
+            return super().title
+        return f"{super().title} under {excerpt(str(self.case.distribution), 60)}"
 
     def details(self) -> list[tuple[str, str]]:
+        if self.case is None:
+            return []
         lines = [] if self.value is None else [("answer", _text(self.value))]
         lines.append(("expected", _text(expected(self.case, self.quantity))))
         return lines + [("flags", ", ".join(self.case.flags))] * bool(self.case.flags)
 
     def to_json(self) -> dict[str, Any]:
+        case = self.case
         return super().to_json() | {
-            "distribution": str(self.case.distribution),
-            "flags": self.case.flags,
+            "distribution": case and str(case.distribution),
+            "flags": case.flags if case else [],
             "value": None if self.value is None else _text(self.value),
-            "expected": value_json(expected(self.case, self.quantity)),
+            "expected": case and value_json(expected(case, self.quantity)),
             "ratio": self.ratio,
             "relative_error": self.relative_error,
         }
@@ -52,26 +59,6 @@ class ValueResult(Result):
 
 def _text(value: Real | float) -> str:
     return "-inf" if isinstance(value, float) else decimal(value, 17)
-
-
-def value_json(value: Real | float) -> dict[str, Any] | None:
-    """A number in the public form; null for the logarithm of zero."""
-    return None if isinstance(value, float) else number_json(value)
-
-
-def check_quantity(quantity: str) -> None:
-    if quantity not in QUANTITIES:
-        raise InputError(f"the quantity is one of {', '.join(QUANTITIES)}, not {shown(quantity)}")
-
-
-def expected(case: ProbabilityCase, quantity: str) -> Real | float:
-    """The true value; logarithms are natural."""
-    probability: fmpq = getattr(case, quantity.removeprefix("log_"))
-    if not quantity.startswith("log_"):
-        return probability
-    if probability in (0, 1):
-        return fmpq(0) if probability else -math.inf
-    return Computed(lambda _: arb(probability).log())
 
 
 def read_value(written: Any, quantity: str) -> Value:
@@ -88,18 +75,23 @@ def read_value(written: Any, quantity: str) -> Value:
     return value
 
 
+def value_text(returned: Any, quantity: str) -> str:
+    """What a function returned, as `read_value` reads it back."""
+    return str(read_value(returned, quantity))
+
+
 def judge_value(
     case: ProbabilityCase, quantity: str, value: Value | Failure, tolerance: fmpq
 ) -> ValueResult:
     """A logarithm is judged by the relative error of the probability that it stands for."""
     common: dict[str, Any] = {"profile": case.profile, "case": case, "quantity": quantity}
     if isinstance(value, Failure):
-        return ValueResult(verdict="fail", **common, **vars(value))
+        return ValueResult(**common, **without_answer(value))
     truth: fmpq = getattr(case, quantity.removeprefix("log_"))
     given: Real = fmpq(0) if isinstance(value, float) else value
     if quantity.startswith("log_") and isinstance(value, fmpq):
         exponent = max(min(value, fmpq(HUGE_LOG)), fmpq(-HUGE_LOG) - truth.height_bits())
-        given = Computed(lambda _: arb(exponent).exp()) if value else fmpq(1)
+        given = Formula(arb.exp, exponent) if value else fmpq(1)
     if truth == 0:
         passed = sign(given) == 0
         ratio, error = (1.0, 0.0) if passed else (None, None)

@@ -15,6 +15,7 @@ from pmlexact.support.errors import InputError
 
 BITS = 80
 NEAR = fmpq(9999, 10000)
+MAX_NEAR_TIE_N = 30  # on a large sample, one atom more or less is nearly always a near tie
 SOLUTION_FLAGS = {
     "unseen_symbols": "The optimum puts mass on symbols that the sample does not show.",
     "continuous_mass": "The optimum has continuous mass, so no finite support reaches it.",
@@ -39,7 +40,7 @@ def solution_flags(solution: Solution) -> list[str]:
         "continuous_mass": distribution.has_continuous_mass,
         "huge_support": distribution.atom_count > 2 * profile.n,
         "irrational_optimum": distribution.field is not None,
-        "near_tie": _has_near_tie(solution),
+        "near_tie": profile.n <= MAX_NEAR_TIE_N and _has_near_tie(solution),
     }
     return [flag for flag in SOLUTION_FLAGS if holds[flag]]
 

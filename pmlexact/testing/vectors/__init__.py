@@ -1,0 +1,1 @@
+"""Cases with known answers, and the files that hold them (see docs/vectors.md)."""
