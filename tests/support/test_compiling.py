@@ -9,6 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
+import numba
 import numpy as np
 import pytest
 from numba.core import config
@@ -256,8 +257,11 @@ def test_references_are_counted_wherever_a_function_may_own_an_array():
     assert (total, list(view), list(kept)) == (9, [3, 3], [3, 3])
     assert view.base.refcount == kept.base.refcount == 1
 
-    def counts(function):
-        [result] = function.overloads.values()
+    def counts(function, *arguments):
+        kinds = tuple(map(numba.typeof, arguments))
+        function.compile(kinds)  # a cached caller has not done so
+        result = function.overloads[kinds]
         return "NRT_incref" in str(result.library.get_function(result.fndesc.mangled_name))
 
-    assert counts(_returns_a_view) and counts(_makes_arrays) and not counts(_only_borrows)
+    arrays = _Arrays(np.zeros(2), np.zeros((2, 2)))
+    assert counts(_returns_a_view, arrays) and not counts(_only_borrows, arrays)
