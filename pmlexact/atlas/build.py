@@ -22,6 +22,7 @@ from pmlexact.support.errors import InputError
 from pmlexact.support.files import check_writable
 from pmlexact.support.interrupts import is_interrupt
 from pmlexact.support.progress import Progress
+from pmlexact.support.stopping import counting_cpu_time
 
 DEFAULT_TIME_LIMIT = 600.0
 _NO_TIME = 1e-9  # enough for a certificate of some bound, and never more than was given before
@@ -166,7 +167,8 @@ def _solve_case(task: Task, max_support: int | None) -> tuple[Record, int]:
 
 
 def _search(profile: Profile, max_support: int | None, settings: Settings) -> Record:
-    found = settings.prove(profile, max_support, settings.time_limit)
+    with counting_cpu_time():
+        found = settings.prove(profile, max_support, settings.time_limit)
     assert found.certificate is not None
     # The entry must say what the certificate proves, even if the prover knows a better bound.
     claimed = claimed_solution(Certificate.from_bytes(found.certificate))

@@ -1,5 +1,6 @@
 """Building in this process: what is kept, reused and refused."""
 
+import time
 from dataclasses import replace
 
 import pytest
@@ -14,6 +15,7 @@ from pmlexact.atlas.records import Record
 from pmlexact.atlas.saved import SAVED_FOLDER, SavedWork
 from pmlexact.atlas.workers import Workers
 from pmlexact.core.partitions import profiles_up_to
+from pmlexact.support.stopping import clock
 from tests.atlas.samples import ABAC, false_record, gap, write_sample
 
 PROFILES = profiles_up_to(4)
@@ -124,6 +126,16 @@ def test_one_failing_profile_does_not_stop_the_others(tmp_path):
     with pytest.raises(InputError, match=r"failed: 2,1,1 \(ZeroDivisionError"):
         build(tmp_path, 4, replace(PLAIN, prove=failing))
     assert build(tmp_path, 4, PLAIN) == 3
+
+
+def test_waiting_for_a_processor_spends_no_time_limit(tmp_path):
+    def waiting(*case):
+        started, now = clock(), time.monotonic()
+        time.sleep(0.05)
+        assert clock() - started < (time.monotonic() - now) / 2
+        return prove(*case)
+
+    assert build(tmp_path, 1, replace(PLAIN, prove=waiting)) == 1
 
 
 def test_a_proof_is_never_replaced_by_a_gap(tmp_path, fresh):
