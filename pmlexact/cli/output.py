@@ -3,9 +3,8 @@
 import json
 import sys
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import zip_longest
 from typing import Any
 
 import click
@@ -15,6 +14,9 @@ from pmlexact.numbers import decimal_text as decimal_text
 from pmlexact.numbers import number_text as number_text
 from pmlexact.support.progress import Progress
 from pmlexact.support.text import counted as counted
+from pmlexact.support.text import text_table
+
+table = text_table
 
 QUIET_SECONDS = 1
 LOG_SECONDS = 5
@@ -30,15 +32,6 @@ def json_listing(document: dict[str, Any], key: str) -> str:
     encode = json.JSONEncoder(allow_nan=False).encode
     items = ",\n".join(f"    {encode(item)}" for item in document[key])
     return header.removesuffix("\n}") + f',\n  "{key}": [\n{items}\n  ]\n}}\n'
-
-
-def table(rows: Iterable[Sequence[object]], header: Sequence[str] = (), indent: int = 0) -> str:
-    """Left-aligned columns, two spaces apart."""
-    cells = [[str(cell) for cell in row] for row in (header, *rows) if row]
-    widths = [max(map(len, column)) for column in zip_longest(*cells, fillvalue="")]
-    return "\n".join(
-        (" " * indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells
-    )
 
 
 def profile_heading(profile: Profile) -> str:

@@ -2,21 +2,12 @@
 
 from typing import Any
 
-from flint import fmpq
-
-from pmlexact.cli.output import counted, decimal_text, number_text, table
 from pmlexact.core.distribution import Distribution
-from pmlexact.numbers import Computed, Real, number_json, readable, rough
+from pmlexact.estimation.law import unless_negligible
+from pmlexact.numbers import Real, decimal_text, number_json, number_text, readable
+from pmlexact.support.text import counted, text_table
 
-NEGLIGIBLE = 100  # an enclosure within 10^-100 of zero is shown as such, not refined further
-
-
-def _is_negligible(number: Any) -> bool:
-    """An enclosed number that may be exactly zero, such as the bias of an unbiased estimator."""
-    if not isinstance(number, Computed):
-        return False
-    ball = rough(number, 5 * NEGLIGIBLE)
-    return ball.contains(0) and abs(ball) < fmpq(1, 10**NEGLIGIBLE)
+_DESCRIBED_LEVELS = 3
 
 
 def risk_json(item: Any, digits: int) -> Any:
@@ -28,9 +19,7 @@ def risk_json(item: Any, digits: int) -> Any:
         return {key: risk_json(value, digits) for key, value in item.items()}
     if isinstance(item, list):
         return [risk_json(value, digits) for value in item]
-    if _is_negligible(item):
-        return {"decimal": "0", "within": f"1e-{NEGLIGIBLE}"}
-    return number_json(item, digits) if isinstance(item, Real) else item
+    return number_json(unless_negligible(item), digits) if isinstance(item, Real) else item
 
 
 def risk_text(report: dict[str, Any], estimator: str, digits: int) -> str:
@@ -38,7 +27,7 @@ def risk_text(report: dict[str, Any], estimator: str, digits: int) -> str:
         if isinstance(number, tuple):
             lower, upper = map(show, number)
             return lower if number[0] == number[1] else f"from {lower} to {upper} (an open tie)"
-        return f"0 +/- 1e-{NEGLIGIBLE}" if _is_negligible(number) else number_text(number, digits)
+        return number_text(unless_negligible(number), digits)
 
     failure = "" if report["eps"] is None else f"Pr(error > {readable(report['eps'])})"
     labels = {
@@ -59,19 +48,27 @@ def risk_text(report: dict[str, Any], estimator: str, digits: int) -> str:
         lines += _search_text(search, f"{failure} < {readable(search['delta'])}")
     for figures in report.get("risks", ()):
         rows = [(labels[key], show(value)) for key, value in figures.items() if key in labels]
-        lines += ["", f"Under {figures['distribution'].describe(3)}", table(rows, indent=2)]
+        lines += [
+            "",
+            f"Under {figures['distribution'].describe(_DESCRIBED_LEVELS)}",
+            text_table(rows, indent=2),
+        ]
         if unproved := figures["best_known"]:
-            mass = decimal_text(sum(each["probability"] for each in unproved), 6)
+            mass = decimal_text(figures["unproved_probability"], 6)
+            share = decimal_text(figures["unproved_share"], 6)
             lines.append(
                 f"  The PML is only best known for {counted(len(unproved), 'profile')}, "
-                f"of probability {mass} in all."
+                f"of probability {mass} in all.\n  They give {share} of the mean squared error."
             )
         if "law" in figures:
             law = [list(map(show, outcome)) for outcome in figures["law"]]
-            lines += ["", table(law, ("Estimate", "Probability"), indent=2)]
+            lines += ["", text_table(law, ("Estimate", "Probability"), indent=2)]
     if worst := report.get("worst_case"):
-        cases = [(labels[key], show(value), p.describe(3)) for key, (value, p) in worst.items()]
-        lines += ["", "Worst case", table(cases, indent=2)]
+        cases = [
+            (labels[key], show(value), p.describe(_DESCRIBED_LEVELS))
+            for key, (value, p) in worst.items()
+        ]
+        lines += ["", "Worst case", text_table(cases, indent=2)]
     return "\n".join(lines)
 
 

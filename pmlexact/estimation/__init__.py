@@ -1,5 +1,6 @@
 """Estimators of symmetric properties, and their exact risks."""
 
+from pmlexact.estimation.curves import RiskCurves
 from pmlexact.estimation.differences import bounded_difference, mcdiarmid_bound
 from pmlexact.estimation.estimators import (
     LinearEstimator,
@@ -24,6 +25,7 @@ __all__ = [
     "Experiment",
     "LinearEstimator",
     "Risk",
+    "RiskCurves",
     "Rule",
     "SupportCoverage",
     "SupportSize",

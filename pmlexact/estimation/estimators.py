@@ -46,6 +46,11 @@ class Estimator:
                 raise InputError(f"{self.name} on the profile {profile}: {error}") from None
         return self._known[profile]
 
+    @property
+    def label(self) -> str:
+        """The name as it heads a column."""
+        return self.name.removeprefix("the ").removesuffix(" plug-in")
+
     def check_symbols(self, seen: int) -> None:
         if self.max_support is not None and seen > self.max_support:
             raise InputError(

@@ -1,9 +1,11 @@
 """The law of an estimate, and what follows from it: errors, and the law of a median."""
 
+from collections import Counter
 from collections.abc import Sequence
 from functools import reduce
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple
+from operator import mul
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from flint import arb, fmpq
 
@@ -12,6 +14,7 @@ from pmlexact.estimation.failure import Bounds, farther_than
 from pmlexact.numbers import (
     BITS,
     Computed,
+    Enclosed,
     Exact,
     Rational,
     Real,
@@ -20,6 +23,7 @@ from pmlexact.numbers import (
     difference,
     either,
     non_negative,
+    number_text,
     rough,
     shown,
     to_exact,
@@ -29,9 +33,30 @@ from pmlexact.numbers import (
 from pmlexact.support.caching import cached_property
 from pmlexact.support.errors import InputError
 from pmlexact.support.limits import check_limit
+from pmlexact.support.plots import literal, new_figure
 from pmlexact.support.progress import Progress, reported
+from pmlexact.support.text import html_table
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 MAX_MEDIAN_WORK = 2 * 10**10  # bit operations, roughly
+NEGLIGIBLE = 100  # an enclosure within 10^-100 of zero is not refined further
+_MOST_STEMS = 60  # more values than this are drawn as a histogram
+_UNSEEN = 1e-3  # values that weigh less than this together are left off its axis
+
+
+def unless_negligible(number: Any) -> Any:
+    """The number, or "0 +/- 1e-100" if it may be zero, as an unbiased estimator's bias is."""
+    if not isinstance(number, Computed):
+        return number
+    bits = 5 * NEGLIGIBLE
+    with working_precision(bits):
+        nearly_zero = arb(0, fmpq(9, 10 ** (NEGLIGIBLE + 1)))
+        is_small = rough(number, 1).contains(0) and nearly_zero.contains(
+            ball := rough(number, bits)
+        )
+    return Enclosed(nearly_zero) if is_small and ball.contains(0) else number
 
 
 class Outcome(NamedTuple):
@@ -145,6 +170,44 @@ class RandomEstimate:
                 rows.insert(low, [index])
         return rows
 
+    @property
+    def _title(self) -> str:
+        raise NotImplementedError
+
+    def _figures(self) -> list[tuple[str, Real]]:
+        return [
+            ("true value", self.truth),
+            ("bias", self.bias),
+            ("mean squared error", self.mean_squared_error),
+        ]
+
+    def _repr_html_(self) -> str:
+        rows = [(name, number_text(unless_negligible(x), 10)) for name, x in self._figures()]
+        return html_table(rows, caption=f"The risk of {self._title}")
+
+    def plot(self) -> "Figure":
+        """The law of the estimate, beside the true value, in a matplotlib figure."""
+        values = list(map(float, self._balls))
+        masses = [float(weight * fmpq(1, self._scale)) for weight in self._weights]
+        figure = new_figure(7, 4)
+        axes = figure.add_subplot(xlabel="estimate", ylabel="probability")
+        heights: Counter[float] = Counter()
+        for value, mass in zip(values, masses, strict=True):
+            heights[value] += mass  # type: ignore[assignment]
+        if len(heights) <= _MOST_STEMS:
+            axes.stem(list(heights), list(heights.values()), basefmt=" ")
+        else:
+            visible = {x: mass for x, mass in heights.items() if mass * len(heights) > _UNSEEN}
+            axes.hist(list(visible), _MOST_STEMS, weights=list(visible.values()))
+        mean = sum(map(mul, values, masses))
+        axes.axvline(float(self.truth), color="black", label="true value")
+        axes.axvline(mean, color="tab:orange", linestyle="--", label="mean of the estimate")
+        axes.set_ylim(bottom=0)
+        axes.set_title(literal(f"The law of {self._title}"), fontsize=10, wrap=True)
+        axes.spines[["top", "right"]].set_visible(False)
+        axes.legend(frameon=False)
+        return figure
+
     def median(self, blocks: int) -> "Median":
         """The median of the estimates from an odd number of independent samples."""
         return Median(self, blocks)
@@ -170,6 +233,10 @@ class Median(RandomEstimate):
         below = accumulate(sum(map(block._weights.__getitem__, row)) for row in rows)
         tails = [tail_weight(self.blocks, weight, block._scale - weight, most) for weight in below]
         return [upper - lower for lower, upper in pairwise([0, *tails])]
+
+    @property
+    def _title(self) -> str:
+        return f"the median of {self.blocks} blocks of {self._block._title}"
 
     def _estimate(self, index: int) -> Real:
         return self._block.law[index].estimate

@@ -9,7 +9,7 @@ from pmlexact.core.distribution import Distribution
 from pmlexact.core.partitions import profile_count
 from pmlexact.core.profile import Profile
 from pmlexact.estimation.differences import bounded_difference, mcdiarmid_bound
-from pmlexact.estimation.estimators import LinearEstimator, Target, as_estimator
+from pmlexact.estimation.estimators import LinearEstimator, PmlPlugin, Target, as_estimator
 from pmlexact.estimation.law import RandomEstimate
 from pmlexact.estimation.moments import linear_moments
 from pmlexact.estimation.weights import (
@@ -20,7 +20,19 @@ from pmlexact.estimation.weights import (
     sample_size,
     weigh_profiles,
 )
-from pmlexact.numbers import BITS, Exact, Real, combine, to_real, working_precision
+from pmlexact.numbers import (
+    BITS,
+    Computed,
+    Exact,
+    Rational,
+    Real,
+    combine,
+    compare,
+    difference,
+    to_real,
+    total,
+    working_precision,
+)
 from pmlexact.support.caching import cached_property
 from pmlexact.support.errors import InputError
 from pmlexact.support.progress import Progress, reported
@@ -62,7 +74,7 @@ class Risk(RandomEstimate):
 
     @cached_property
     def _profile_law(self) -> ProfileLaw:
-        checked_count(self.n, self._symbols, self.estimator.max_profiles)
+        self.profiles_visited(needs_law=True)
         return weigh_profiles(self.distribution, self.n, self._progress)
 
     @property
@@ -89,13 +101,21 @@ class Risk(RandomEstimate):
             return list(map(self.estimator.ball, self._profiles()))
 
     @cached_property
+    def _has_closed_form(self) -> bool:
+        if not isinstance(self.estimator, LinearEstimator) or self._symbols == 1:
+            return False
+        return self.n > FEW_PROFILES or profile_count(self.n, self._symbols) > FEW_PROFILES
+
+    def profiles_visited(self, needs_law: bool) -> int:
+        """How many profiles the bias and error take, or with `needs_law` any figure."""
+        if self._has_closed_form and not needs_law:
+            return 0
+        return checked_count(self.n, self._symbols, self.estimator.max_profiles)
+
+    @cached_property
     def _closed_form(self) -> tuple[Real, Real] | None:
         """The bias and variance, where they are not summed over profiles."""
-        if not isinstance(self.estimator, LinearEstimator):
-            return None
-        if self.n <= FEW_PROFILES and profile_count(self.n, self._symbols) <= FEW_PROFILES:
-            return None
-        if self._symbols == 1:
+        if not (self._has_closed_form and isinstance(self.estimator, LinearEstimator)):
             return None
         constant, weight = self.estimator.rule(self.n)
         mean, variance = linear_moments(self.distribution, self.n, weight, self._progress)
@@ -116,11 +136,27 @@ class Risk(RandomEstimate):
     @cached_property
     def best_known(self) -> dict[Profile, Exact]:
         """The profiles whose estimate rests on an unproved PML, each with its probability."""
-        if isinstance(self.estimator, LinearEstimator):
+        if not isinstance(self.estimator, PmlPlugin):
             return {}
         unproved = (not self.estimator.is_proven(profile) for profile in self._profiles())
         listed = self._profile_law.profiles
         return {listed[i]: self._mass([i]) for i, flagged in enumerate(unproved) if flagged}
+
+    @property
+    def unproved_probability(self) -> Real:
+        """The probability of the profiles in `best_known`."""
+        return total(self.best_known.values())
+
+    @property
+    def unproved_share(self) -> Real:
+        """The part of the mean squared error that comes from the profiles in `best_known`."""
+        if not self.best_known or compare(self.mean_squared_error, 0) != 1:
+            return Rational(0)
+        if self.unproved_probability == 1:
+            return Rational(1)
+        errors = {p: difference(self.estimator(p), self.truth) for p in self.best_known}
+        part = combine((self.best_known[p], error * error) for p, error in errors.items())
+        return part / self.mean_squared_error if isinstance(part, Computed) or part else part
 
     @cached_property
     def bounded_difference(self) -> Real:
@@ -132,5 +168,13 @@ class Risk(RandomEstimate):
         """McDiarmid's upper bound on the failure probability, from the exact bias and constant."""
         return mcdiarmid_bound(self.n, self.bounded_difference, self.bias, eps)
 
+    @property
+    def _title(self) -> str:
+        return f"{self.estimator.name} at n = {self.n} under {self.distribution}"
+
     def __repr__(self) -> str:
-        return f"<risk of {self.estimator.name} at n = {self.n} under {self.distribution}>"
+        return f"<risk of {self._title}>"
+
+    def _figures(self) -> list[tuple[str, Real]]:
+        unproved = [("probability of a PML that is only best known", self.unproved_probability)]
+        return super()._figures() + unproved * bool(self.best_known)

@@ -11,12 +11,14 @@ from pmlexact.core.partitions import profiles
 from pmlexact.core.profile import Profile
 from pmlexact.estimation.estimators import Target, as_estimator
 from pmlexact.estimation.failure import Bounds
+from pmlexact.estimation.law import unless_negligible
 from pmlexact.estimation.risk import Risk
 from pmlexact.estimation.weights import sample_size
-from pmlexact.numbers import chance, extreme, non_negative, whole_number
+from pmlexact.numbers import chance, extreme, non_negative, number_text, whole_number
 from pmlexact.support.errors import InputError, LimitError
 from pmlexact.support.limits import check_limit
 from pmlexact.support.progress import Progress
+from pmlexact.support.text import html_table
 
 MAX_ZIPF = 2_000
 MAX_GRID = 2_000
@@ -43,7 +45,7 @@ class WorstCase:
         blocks: int | None = None,
     ) -> None:
         shared = as_estimator(estimator)
-        self.risks = [Risk(p, n, shared, target, progress) for p in _as_class(distributions)]
+        self.risks = [Risk(p, n, shared, target, progress) for p in as_class(distributions)]
         self.estimates = [risk if blocks is None else risk.median(blocks) for risk in self.risks]
 
     def _worst(self, values: list[Any]) -> Worst:
@@ -61,6 +63,17 @@ class WorstCase:
     def failure_probability(self, eps: Any) -> Worst:
         bounds = [each.failure_probability(eps) for each in self.estimates]
         return self._worst([each.upper for each in bounds])._replace(value=Bounds.largest(bounds))
+
+    def _repr_html_(self) -> str:
+        figures = {
+            "absolute bias": self.absolute_bias,
+            "mean squared error": self.mean_squared_error,
+        }
+        rows = [
+            (name, number_text(unless_negligible(x), 10), p) for name, (x, p) in figures.items()
+        ]
+        caption = f"The worst risk of {self.risks[0].estimator.name} at n = {self.risks[0].n}"
+        return html_table(rows, ("figure", "worst value", "under"), caption)
 
 
 class SampleSize(NamedTuple):
@@ -89,7 +102,7 @@ def sample_complexity(
     Every n is tried in turn, because the probability need not fall with n. The search ends at
     `max_n`, or where the profiles become too many.
     """
-    family, shared = _as_class(distributions), as_estimator(estimator)
+    family, shared = as_class(distributions), as_estimator(estimator)
     eps, delta, max_n = non_negative(eps, "eps"), chance(delta, "delta"), sample_size(max_n)
     at_least, proven = 1, True
     for n in range(1, max_n + 1):
@@ -131,7 +144,7 @@ def zipf(size: int) -> Distribution:
     return Distribution.from_weights(fmpq(1, rank) for rank in range(1, size + 1))
 
 
-def _as_class(distributions: Any) -> list[Distribution]:
+def as_class(distributions: Any) -> list[Distribution]:
     family = [distributions] if isinstance(distributions, Distribution) else list(distributions)
     if not family:
         raise InputError("the class has no distributions")

@@ -48,6 +48,8 @@ def power(value: Real, exponent: fmpq | int, among: int = 1) -> Real:
         return Rational(1)
     if isinstance(value, PLAIN) and (value == 0 or value == 1):
         return Rational(value)
+    if exponent.q == 2 and isinstance(value, fmpq) and value.p.is_square() and value.q.is_square():
+        return power(Rational(value.p.isqrt(), value.q.isqrt()), exponent * 2, among)
     if exponent.q == 1 and not isinstance(value, Computed):
         # In a field, each factor lengthens every coefficient by about a word for each degree.
         bits = 64 * value.field.degree**2 if isinstance(value, Algebraic) else value.height_bits()

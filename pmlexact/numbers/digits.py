@@ -11,6 +11,8 @@ from pmlexact.numbers.precision import endpoints, working_precision
 # Enclosures never settle a number that is exactly a short decimal, such as 0.5. They are tried
 # with this many digits to spare, and then the answer is given as "0.5 +/- 1e-305".
 _SPARE_DIGITS = (5, 40, 300)
+# A narrow ball around 0.25 proves only the digits 0.2. It is then given as "0.25 +/- 1e-30".
+_MOST_HIDDEN_DIGITS = 6
 _LEAST_PLAIN_EXPONENT = -5  # smaller numbers are written as 1.2e-6
 
 
@@ -59,7 +61,8 @@ def enclosed_digits(enclose: Callable[[int], arb], count: int) -> Digits:
         lowest, least_exponent = _leading(low, count)
         shared = _shared_start(leading, lowest) if exponent == least_exponent else ""
         is_widest = ball.rel_accuracy_bits() < bits
-        if shared == leading or (shared and is_widest):
+        hidden_digits = ball.rel_accuracy_bits() * math.log10(2) - len(shared)
+        if shared == leading or (is_widest and shared and hidden_digits < _MOST_HIDDEN_DIGITS):
             return Digits(_written(ball < 0, shared, exponent + shift, len(shared)))
         if is_widest:
             break

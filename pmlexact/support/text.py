@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from html import escape
+from itertools import zip_longest
 
 from pmlexact.support.limits import about
 
@@ -12,6 +13,17 @@ def counted(count: int, noun: str) -> str:
     """As in "1 atom" or "2,000 atoms"."""
     amount = f"{count:,}" if count < _WRITTEN_IN_FULL_BELOW else f"about {about(count)}"
     return f"{amount} {noun}{'s' * (count != 1)}"
+
+
+def text_table(
+    rows: Iterable[Sequence[object]], header: Sequence[str] = (), indent: int = 0
+) -> str:
+    """Left-aligned columns, two spaces apart."""
+    cells = [[str(cell) for cell in row] for row in (header, *rows) if row]
+    widths = [max(map(len, column)) for column in zip_longest(*cells, fillvalue="")]
+    return "\n".join(
+        (" " * indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in cells
+    )
 
 
 def html_table(

@@ -1,3 +1,6 @@
+import csv
+import sys
+
 import pytest
 
 from tests.cli.running import refusal, run, run_json
@@ -72,6 +75,55 @@ def test_a_pml_past_the_atlas_is_flagged(monkeypatch):
     assert "only best known for 1 profile, of probability 0.75" in text
 
 
+def test_each_of_several_estimators_is_reported():
+    line = "--uniform 3 -n 4 --estimator pml --estimator sml"
+    singly = [risk(f"--uniform 3 -n 4 --estimator {name}") for name in ("pml", "sml")]
+    assert risk(line)["reports"] == singly
+    text = run("risk", *line.split()).stdout
+    assert "with the PML plug-in" in text and "with the SML plug-in" in text
+
+
+@pytest.mark.parametrize("sizes", ["2..4", "2-4", "2:4", "4,2,3", "2..4:2,3", "2 -n 3..4"])
+def test_a_range_gives_a_table(sizes):
+    # Under uniform on 2, one symbol is missed with probability 2^(1 - n).
+    text = run(
+        "risk", *f"--uniform 2 --property support --estimator sml,pml -n {sizes}".split()
+    ).stdout
+    bias = text.split("\n\n")[2].splitlines()
+    assert [line.split()[:2] for line in bias] == [
+        ["Bias"],
+        ["n", "SML"],
+        ["2", "-0.5"],
+        ["3", "-0.25"],
+        ["4", "-0.125"],
+    ]
+    assert text.endswith("Every PML distribution used is proven optimal.\n")
+
+
+def test_csv_agrees_with_json_and_a_plot_is_written(tmp_path):
+    line = "--zipf 3 --uniform 3 -n 3..5 --eps 1/2 --estimator pml,miller-madow"
+    result = run("risk", *line.split(), "--csv", "--plot", tmp_path / "risk.png")
+    rows = list(csv.DictReader(result.stdout.splitlines()))
+    reports = sorted(risk(line)["reports"], key=lambda report: report["n"])
+    figures = [each for report in reports for each in report["risks"]]
+    assert len(rows) == len(figures) == 12
+    for row, each in zip(rows, figures, strict=True):
+        for name in ("truth", "bias", "mean_squared_error", "unproved_share"):
+            assert row[name] == each[name]["decimal"]
+        assert row["failure_probability"] == each["failure_probability"]["upper"]["decimal"]
+    assert (tmp_path / "risk.png").read_bytes().startswith(b"\x89PNG")
+
+
+def test_a_users_estimator(tmp_path, monkeypatch):
+    source = "def seen(profile):\n    print('noise')\n    return profile.symbols\n"
+    (tmp_path / "my_estimators.py").write_text(source)
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "path", list(sys.path))
+    line = "--zipf 4 -n 5 --property support --estimator my_estimators:seen --estimator sml"
+    mine, built_in = risk(line)["reports"]
+    assert mine["risks"] == built_in["risks"] and mine["estimator"] == "my_estimators:seen"
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [
@@ -87,6 +139,19 @@ def test_a_pml_past_the_atlas_is_flagged(monkeypatch):
         ("--dist 1/2 --continuous 1/2 -n 4", "infinite"),
         ("--zipf 100 -n 100 --eps 1", "past the limit"),
         ("--zipf 3 -n 1000000000", "past the limit"),
+        ("--zipf 3 -n 2..1000000000", "past the limit"),
+        ("--zipf 3 -n 1..5000", "the number of risks"),
+        ("--zipf 60 -n 2..52 --eps 1", "profiles in all these risks"),
+        ("--uniform 30 -n 2..30 --estimator pml", "past the limit of 1,000"),
+        ("--zipf 3 -n 9..2", "from the least"),
+        ("--zipf 3 -n 2:2:10", "FIRST..LAST:STEP"),
+        ("--zipf 3 -n 1,000", "without a comma"),
+        ("--zipf 3 -n 2..4 --law", "does not fit"),
+        ("--zipf 3 -n 2 --csv --json", "not both"),
+        ("--zipf 3 -n 2 --plot risk.txt", "end its name"),
+        ("--zipf 3 -n 2 --estimator plm", "choose from sml"),
+        ("--zipf 3 -n 2 --estimator no_such_module:f", "cannot load"),
+        ("--zipf 3 -n 2 --estimator math:sqrt", "fails on the profile 2: TypeError"),
     ],
 )
 def test_unusable_input_is_named(line, message):

@@ -159,7 +159,7 @@ def test_unusable_settings_are_named():
         check_claims(["lemma-9"])
     with pytest.raises(InputError, match="beta must be above 0"):
         Settings(beta=2)
-    with pytest.raises(LimitError, match="enumerate-to 1000 is past the limit"):
+    with pytest.raises(LimitError, match="enumerate-to is 1,000, past the limit"):
         Settings(enumerate_to=1000)
-    with pytest.raises(LimitError, match="sequences are past the limit"):
+    with pytest.raises(LimitError, match=r"sequences is 2\.2e9, past the limit"):
         Settings(sequences_to=12)

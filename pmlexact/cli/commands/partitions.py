@@ -10,8 +10,8 @@ from pmlexact.cli.output import counted, decimal_text, emit_json, json_listing, 
 from pmlexact.core.partitions import profile_count, profiles
 from pmlexact.core.profile import Profile
 from pmlexact.numbers import json_count, number_json, shown, whole_number
-from pmlexact.support.errors import InputError, LimitError
-from pmlexact.support.limits import about
+from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
 
 MAX_N = 10**10
 MAX_LISTED_PARTS = 2 * 10**7
@@ -21,8 +21,9 @@ LONGEST_PRINTED = 80
 @click.command("partitions")
 @click.argument("size", metavar="N")
 @click.option(
-    "--max-parts",
     "--max-support",
+    "--max-parts",
+    "max_support",
     type=options.POSITIVE,
     metavar="K",
     help="Only profiles with at most K symbols.",
@@ -33,7 +34,7 @@ LONGEST_PRINTED = 80
 @options.json_option
 def command(
     size: str,
-    max_parts: int | None,
+    max_support: int | None,
     listing: bool,
     encode: str | None,
     decode: str | None,
@@ -43,22 +44,20 @@ def command(
     from pmlexact.lecture import bounds
 
     n = whole_number(size, "N", 1)
-    if n > MAX_N:
-        raise LimitError(f"N = {shown(n)} is past the limit of {about(MAX_N)}")
+    check_limit("N", n, MAX_N)
     if listing + (encode is not None) + (decode is not None) > 1:
         raise InputError("give only one of --list, --encode and --decode")
-    count = profile_count(n, max_parts)
-    document: dict[str, Any] = {"n": n, "max_parts": max_parts, "count": json_count(count)}
+    count = profile_count(n, max_support)
+    document: dict[str, Any] = {"n": n, "max_parts": max_support, "count": json_count(count)}
     values = {name: bound(n) for name, bound in bounds.BOUNDS.items()}
     estimate = bounds.asymptotic_count(n)
     if listing:
-        parts = min(n, max_parts or n)
-        if count * parts > MAX_LISTED_PARTS:
-            raise LimitError(
-                f"listing {about(count)} profiles of up to {parts:,} parts is past "
-                f"the limit of {about(MAX_LISTED_PARTS)} parts; lower N or --max-parts, or count"
-            )
-        listed = list(profiles(n, max_parts))
+        parts = count * min(n, max_support or n)
+        advice = "Lower N or --max-support, or only count them"
+        check_limit(
+            "the number of profiles times their most parts", parts, MAX_LISTED_PARTS, advice
+        )
+        listed = list(profiles(n, max_support))
         document["profiles"] = [profile.counts for profile in listed]
         text = "" if as_json else "\n".join(map(str, listed))
     elif encode is not None or decode is not None:
@@ -66,7 +65,7 @@ def command(
         document |= {"profile": profile.counts, "word": word}
         text = word if decode is None else str(profile)
     else:
-        limit = "" if max_parts is None else f" with at most {counted(max_parts, 'symbol')}"
+        limit = "" if max_support is None else f" with at most {counted(max_support, 'symbol')}"
         exact = str(fmpq(count))
         if len(exact) > LONGEST_PRINTED:
             exact = f"{exact[:20]}...{exact[-20:]} ({len(exact):,} digits; --json has them all)"
