@@ -5,7 +5,7 @@ import os
 import pkgutil
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import Any, NoReturn
 
@@ -13,9 +13,12 @@ import click
 
 from pmlexact.cli import commands
 from pmlexact.support.errors import InputError
+from pmlexact.support.interrupts import is_interrupt
 
+# Status 1 is kept for a failed check, though Python and click would use it for any error.
 UNUSABLE_INPUT = 2
-# The statuses that a shell reports for SIGINT and SIGPIPE; 1 is kept for a failed check.
+INTERNAL_ERROR = 3
+# The statuses that a shell reports for SIGINT and SIGPIPE.
 INTERRUPTED = 130
 CLOSED_PIPE = 141
 
@@ -55,8 +58,13 @@ def _clean_exit() -> Iterator[None]:
             sys.stdout.flush()
     except InputError as error:
         _fail(f"Error: {error}", UNUSABLE_INPUT)
-    except (KeyboardInterrupt, SystemError) as error:
-        if not _is_interrupt(error):
+    except click.ClickException as error:
+        error.show()
+        sys.exit(UNUSABLE_INPUT)
+    except EOFError as error:  # click would take it for the end of typed input, and exit 1
+        raise RuntimeError(f"data ended early: {error}") from error
+    except (KeyboardInterrupt, click.Abort, SystemError) as error:
+        if isinstance(error, SystemError) and not is_interrupt(error):
             raise
         _fail("Interrupted.", INTERRUPTED)
     except BrokenPipeError:
@@ -64,13 +72,6 @@ def _clean_exit() -> Iterator[None]:
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         _fail(f"Error: {place}{error.strerror or error}", UNUSABLE_INPUT)
-
-
-def _is_interrupt(error: BaseException | None) -> bool:
-    """numba wraps a Ctrl-C that arrives during compiled code in one or more `SystemError`s."""
-    while isinstance(error, SystemError):
-        error = error.__cause__
-    return isinstance(error, KeyboardInterrupt)
 
 
 def _on_unraisable(unraisable: Any) -> None:
@@ -81,8 +82,25 @@ def _on_unraisable(unraisable: Any) -> None:
     sys.__unraisablehook__(unraisable)
 
 
+def _describe_crash(error: Exception) -> str:
+    """One message in place of a traceback, which PMLEXACT_TRACEBACK=1 adds."""
+    import traceback
+
+    if os.environ.get("PMLEXACT_TRACEBACK"):
+        traceback.print_exception(error)
+    if isinstance(error, MemoryError):
+        return "Error: out of memory, so the command did not finish."
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    return (
+        f"Internal error: {type(error).__name__}: {error} ({place.filename}, line {place.lineno})\n"
+        "This is a fault of pmlexact or its installation, and no verdict on your input. "
+        "Set PMLEXACT_TRACEBACK=1 to get the details for a report."
+    )
+
+
 def _fail(message: str, status: int) -> NoReturn:
-    click.echo(message, err=True)
+    with suppress(OSError):  # the status must survive an unwritable standard error
+        click.echo(message, err=True)
     sys.exit(status)
 
 
@@ -96,16 +114,25 @@ def cli() -> None:
     """
 
 
-def main() -> None:
-    sys.unraisablehook = _on_unraisable
+def _prepare_streams() -> None:
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the caller, as with 2>&-
             setattr(sys, name, os.fdopen(os.open(os.devnull, os.O_RDWR), "r+"))
     if isinstance(getattr(sys.stdout, "buffer", None), io.FileIO):
         # Unbuffered text output (python -u) drops the rest of a short write without an error.
         sys.stdout = os.fdopen(sys.stdout.fileno(), "w", 1, sys.stdout.encoding, closefd=False)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A file's name need not be text, nor a label printable in the terminal's encoding.
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def main() -> None:
+    sys.unraisablehook = _on_unraisable
+    _prepare_streams()
     try:
         cli(prog_name="pmlexact")
+    except Exception as error:
+        _fail(_describe_crash(error), INTERNAL_ERROR)
     finally:
         try:
             sys.stdout.flush()

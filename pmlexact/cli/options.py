@@ -3,11 +3,11 @@
 import functools
 import inspect
 import math
+import os
 import re
 import sys
 import unicodedata
-from collections.abc import Callable
-from pathlib import Path
+from collections.abc import Callable, Iterable
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,6 +15,7 @@ import click
 from pmlexact.core.profile import Profile
 from pmlexact.numbers import shown, to_exact, to_rational, whole_number
 from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
 
 if TYPE_CHECKING:
     from pmlexact.core.distribution import Distribution
@@ -34,10 +35,9 @@ class WholeNumber(click.IntRange):
     def convert(self, value: Any, param: click.Parameter | None, ctx: click.Context | None) -> int:
         try:
             number = whole_number(value, "it", int(self.min or 0))
+            check_limit("it", number, MAX_OPTION)
         except InputError as error:
             self.fail(str(error), param, ctx)
-        if number > MAX_OPTION:
-            self.fail(f"{shown(value)} is too large", param, ctx)
         return super().convert(number, param, ctx)
 
 
@@ -86,17 +86,22 @@ digits_option = click.option(
 _FILE_FORMS = {
     "sample": "Raw observations: a list, or a table's column.",
     "counts": "How often each symbol occurred; labels are optional.",
-    "fingerprint": "Each count j, then how many symbols have it.",
+    "fingerprint": "Each count j and how many symbols have it, or those numbers alone.",
 }
 _PROFILE_OPTIONS = [
     click.argument("written", metavar="[PROFILE]", nargs=-1),
     click.option("--sequence", metavar="TEXT", help="A sample with one symbol a character."),
     *(click.option(f"--{form}", metavar="FILE", help=text) for form, text in _FILE_FORMS.items()),
     click.option("--column", metavar="NAME", help="The column to read: its name or position."),
+    click.option("--row", metavar="NAME", help="The row to read, if the numbers run across."),
     click.option(
         "--header/--no-header", default=None, help="Whether FILE has a header, if that is unclear."
     ),
+    click.option(
+        "--total/--no-total", default=None, help="Whether the last of the --counts is their total."
+    ),
 ]
+_FILE_CHOICES = ("column", "row", "header", "total")
 _FORMS = "--sample FILE, --counts FILE or --fingerprint FILE"
 
 
@@ -104,41 +109,47 @@ def profile_input(function: Command) -> Command:
     """Add the PROFILE argument and its alternatives; `function` receives `profile`."""
 
     @functools.wraps(function)
-    def with_profile(
-        written: tuple[str, ...], column: str | None, header: bool | None, **others: Any
-    ) -> Any:
-        forms = {form: others.pop(form) for form in ("sequence", *_FILE_FORMS)}
-        given = {form: value for form, value in forms.items() if value is not None}
+    def with_profile(written: tuple[str, ...], **others: Any) -> Any:
+        given = _take_given(others, ("sequence", *_FILE_FORMS))
+        choices = _take_given(others, _FILE_CHOICES)
         if len(given) + bool(written) != 1:
             raise InputError(
                 f"give one profile: counts such as 2,1,1, or one of --sequence TEXT, {_FORMS}"
             )
         form, value = given.popitem() if given else (None, " ".join(written))
+        if "total" in choices and form != "counts":
+            raise InputError("--total and --no-total apply only to --counts FILE")
         if form in _FILE_FORMS:
-            return function(profile=_read_file(form, value, column, header), **others)
-        if column is not None or header is not None:
-            raise InputError(f"--column and --header apply only to {_FORMS}")
+            return function(profile=_read_file(form, value, choices), **others)
+        if choices:
+            raise InputError(f"--column, --row and --header apply only to {_FORMS}")
         return function(profile=_sequence(value) if form else _written_counts(value), **others)
 
     with_profile.__doc__ = (
         f"{inspect.getdoc(function)}\n\n"
-        "PROFILE lists how often each symbol occurred, such as 2,1,1. Write five ones as 1^5."
+        "PROFILE lists how often each symbol occurred, such as 2,1,1. "
+        "Write five ones as 1x5, or as '1^5'."
     )
     for option in reversed(_PROFILE_OPTIONS):
         with_profile = option(with_profile)
     return with_profile
 
 
-def _read_file(form: str, path: str, column: str | None, header: bool | None) -> Profile:
+def _take_given(arguments: dict[str, Any], names: Iterable[str]) -> dict[str, Any]:
+    """Remove these options from `arguments`, and return those that the user gave."""
+    return {name: value for name in names if (value := arguments.pop(name)) is not None}
+
+
+def _read_file(form: str, path: str, choices: dict[str, Any]) -> Profile:
     from pmlexact import readers
 
     read = getattr(readers, f"read_{form}")
     try:
-        return read(sys.stdin.buffer if path == "-" else path, column, header)
+        return read(sys.stdin.buffer if path == "-" else path, **choices)
     except InputError as error:
         raise type(error)(f"{'standard input' if path == '-' else path}: {error}") from None
     except FileNotFoundError:
-        hint = "; counts such as 2,1^2 go in place of the option, and a sample after --sequence"
+        hint = "; counts such as 2,1,1 go in place of the option, and a sample after --sequence"
         raise InputError(f"there is no file {shown(path)}{hint * ('.' not in path)}") from None
 
 
@@ -156,7 +167,7 @@ def _written_counts(text: str) -> Profile:
     try:
         return Profile.parse(text)
     except InputError:
-        if text == "-" or (len(text) < 200 and text and Path(text).exists()):
+        if text == "-" or os.path.exists(text):  # noqa: PTH110 (it never raises)
             raise InputError(f"say what {shown(text)} holds, with {_FORMS}") from None
         if text.isalpha():
             raise InputError(
@@ -167,9 +178,9 @@ def _written_counts(text: str) -> Profile:
 
 def _sequence(text: str) -> Profile:
     if text == "-":
-        from pmlexact.readers.grid import read_lines
+        from pmlexact.readers.grid import read_text
 
-        text = "\n".join(read_lines(sys.stdin.buffer)).strip()
+        text = read_text(sys.stdin.buffer).strip()
     listed = r"\w+([,;] ?\w+)+|\S( \S)+|\d+(\s+\d+)+"
     if "\n" in text or re.fullmatch(listed, re.sub(r"""[][()'"]""", "", text).strip()):
         raise InputError(
@@ -229,7 +240,7 @@ def _refuse_rounded(atoms: str, continuous: str | None) -> None:
     """Decimals that just miss a total of 1 were rounded, and --weights is the cure."""
     try:
         levels = [*_levels(atoms), (continuous or "0", 1)]
-        excess = sum(to_rational(text) * count for text, count in levels) - 1
+        excess: Any = sum(to_rational(text) * count for text, count in levels) - 1
     except InputError:
         return  # algebraic numbers are not rounded, and `Distribution` words the other faults
     if "." in atoms and 0 < abs(excess) <= to_rational(_ROUNDING_ERROR):

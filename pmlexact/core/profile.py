@@ -6,16 +6,19 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from functools import total_ordering
 from itertools import chain, repeat
-from math import log10, prod
+from math import prod
 from operator import neg
 from typing import Any
 
 from flint import fmpz
 
+from pmlexact.core.fingerprint import other_reading, place_of_j
 from pmlexact.numbers import check_flat, shown, tally, whole_number
-from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
 
 MAX_SAMPLE_SIZE = 10**7
+_LONGEST_LISTED = 20  # counts in a repr
 _factorial: Any = fmpz.fac_ui
 
 
@@ -53,12 +56,17 @@ class Profile:
             raise InputError("a mapping is not a sample; use Profile.from_counts for counts")
         check_flat(sample)
         try:
-            seen = Counter(sample.tolist() if hasattr(sample, "tolist") else sample)
+            seen = Counter(_as_python(sample))
         except TypeError:
-            raise InputError("a sample must be a flat sequence of hashable symbols") from None
-        missing = hasattr(sample, "isna") and sample.isna().any()  # pandas has several kinds
-        if missing or any(isinstance(symbol, float) and symbol != symbol for symbol in seen):
-            raise InputError("the sample holds NaN or NA; drop missing values or give them a label")
+            raise InputError(
+                "a sample must be a flat sequence of hashable symbols, with no masked or missing "
+                "values; of a table, give one column"
+            ) from None
+        if not set(map(type, seen)) <= {str, int} and any(map(_is_missing, seen)):
+            raise InputError(
+                "the sample holds None, NaN, NA or a masked entry; "
+                "drop missing values or give them a label"
+            )
         return cls.from_fingerprint(Counter(seen.values()))
 
     @classmethod
@@ -68,14 +76,15 @@ class Profile:
 
     @classmethod
     def from_fingerprint(cls, fingerprint: Mapping[Any, Any] | Iterable[Any]) -> "Profile":
-        """From a mapping, or pairs, of j and the number of symbols seen j times."""
-        rows: Any = fingerprint
-        if hasattr(rows, "columns"):  # a data frame, whose items would be its columns
-            rows = rows.to_numpy()
-        elif hasattr(rows, "items"):
-            rows = rows.items()
+        """From j and the number of symbols seen j times: a mapping, pairs or two columns.
+
+        A flat list holds the numbers of symbols alone, for j = 1, 2, ...
+
+        >>> Profile.from_fingerprint([3, 1, 0, 0, 1])
+        Profile([5, 2, 1, 1, 1])
+        """
         multiplicities: dict[int, int] = {}
-        for row in rows:
+        for row in _fingerprint_rows(fingerprint):
             if isinstance(row, str) or not hasattr(row, "__len__") or len(row) != 2:
                 raise InputError(
                     "a fingerprint maps j to the number of symbols seen j times, "
@@ -94,7 +103,7 @@ class Profile:
 
     @classmethod
     def parse(cls, text: str) -> "Profile":
-        """From counts in any order, where 1^5 stands for five ones: "3,2,1^5"."""
+        """From counts in any order, where 1^5 or 1x5 stands for five ones: "3,2,1^5"."""
         multiplicities: Counter[int] = Counter()
         inner = text.strip()
         if inner[:1] + inner[-1:] in ("()", "[]", "{}"):
@@ -102,11 +111,11 @@ class Profile:
         if re.search(r"[*:;()]|\d\s*\+|\d\s+\d", inner):
             raise InputError(
                 f"cannot read the profile {shown(text)}: join its counts with commas, "
-                "as in 3,2,1^5, where 1^5 is five ones"
+                "as in 3,2,1x5, where 1x5 (or '1^5') is five ones"
             )
         for item in inner.removesuffix(",").split(",") if inner else ():
-            part, caret, times = item.partition("^")
-            repeats = whole_number(times, "the number after ^") if caret else 1
+            part, *times = re.split(r"\^|(?<=[\d ])[xX\u00d7]", item, maxsplit=1)
+            repeats = whole_number(times[0], "the number after x or '^'") if times else 1
             multiplicities[whole_number(part, "a count")] += repeats
         del multiplicities[0]
         return cls.from_fingerprint(multiplicities)
@@ -182,21 +191,72 @@ class Profile:
         )
 
     def __repr__(self) -> str:
-        if self.symbols > 20:
+        if self.symbols > _LONGEST_LISTED:
             return f"Profile.parse('{self}')"
         return f"Profile({list(self._counts)})"
+
+
+def _as_python(values: Any) -> Any:
+    """An array or a column as a list, in which masked entries and nulls are None."""
+    for method in ("tolist", "to_list"):
+        if hasattr(values, method):
+            return getattr(values, method)()
+    return values
+
+
+def _is_missing(symbol: Any) -> bool:
+    """None, or a value that does not equal itself: any NaN or NaT."""
+    try:
+        return symbol is None or bool(symbol != symbol)
+    except TypeError:  # pandas' NA is neither equal nor unequal
+        return True
+
+
+def _fingerprint_rows(fingerprint: Any) -> Iterable[Any]:
+    """What should be the pairs of j and the number of symbols."""
+    if hasattr(fingerprint, "columns"):
+        return _rows_of_frame(fingerprint)
+    if hasattr(fingerprint, "items"):
+        return fingerprint.items()
+    rows = _as_python(fingerprint)
+    if isinstance(rows, str | bytes) or not isinstance(rows, Iterable):
+        raise InputError(f"a fingerprint is a mapping, pairs or a list, not {shown(fingerprint)}")
+    rows = list(rows)
+    if any(hasattr(row, "__len__") for row in rows):
+        return rows
+    vector = [whole_number(number, "a number of symbols") for number in rows]
+    if doubt := other_reading(vector):
+        raise InputError(f"{doubt}. If it is n_1, n_2, ..., give dict(enumerate(numbers, 1))")
+    return enumerate(vector, 1)
+
+
+def _rows_of_frame(frame: Any) -> Iterable[Any]:
+    if len(frame.columns) != 2:
+        raise InputError(
+            "a fingerprint's data frame needs two columns, j and the number of symbols seen "
+            f"j times, not {len(frame.columns)}; choose them, or give one column"
+        )
+    headings = [name if isinstance(name, str) else "" for name in frame.columns]
+    columns = [
+        [whole_number(cell, "each cell of a fingerprint") for cell in column]
+        for column in frame.to_numpy().T.tolist()
+    ]
+    place = place_of_j(headings, columns)
+    if place is None:
+        first, second = (f"frame[{name!r}]" for name in frame.columns)
+        raise InputError(
+            f"either column may be j; give zip({first}, {second}) if j comes first, "
+            f"or zip({second}, {first}) if it comes second"
+        )
+    return zip(columns[place], columns[1 - place], strict=True)
 
 
 def _expand(multiplicities: Mapping[int, int]) -> tuple[int, ...]:
     n = sum(part * times for part, times in multiplicities.items())
     if n == 0:
         raise InputError("there are no observations: a profile needs a positive count")
-    if n > MAX_SAMPLE_SIZE:
-        raise LimitError(
-            f"the sample size n = {shown(n)} is past the limit of {MAX_SAMPLE_SIZE:,}: exact "
-            f"probabilities would have about 10^{log10(n):.0f} digits or more. Use a subsample, "
-            "or an approximate PML method"
-        )
+    advice = "Use a subsample, or an approximate PML method"
+    check_limit("the sample size n", n, MAX_SAMPLE_SIZE, advice)
     parts = sorted(filter(None, multiplicities), reverse=True)
     return tuple(chain.from_iterable(repeat(part, multiplicities[part]) for part in parts))
 

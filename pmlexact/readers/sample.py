@@ -1,171 +1,136 @@
-"""Files with one observation a line, or in one column of a table."""
+"""Files of observations: one a line, a list, or one column of a table."""
 
+import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from itertools import chain, islice
+from collections.abc import Iterable
+from itertools import chain, islice, takewhile
+from statistics import multimode
 
 from pmlexact.core.profile import Profile
 from pmlexact.numbers import shown
-from pmlexact.readers import grid
+from pmlexact.readers import grid, headers
 from pmlexact.readers.cells import is_number, is_number_like, label, names_a_column
-from pmlexact.readers.grid import Row
-from pmlexact.support.errors import InputError, LimitError
+from pmlexact.readers.grid import DELIMITERS, MAX_ROWS, SPACES, TOO_LARGE, Lines, Rows, Source
+from pmlexact.readers.lists import listed_rows
+from pmlexact.readers.table import ALL_ROWS, Flag, Pick, Table, find, offered
+from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
 
 WHOLE_LINE = "0"
+_PROSE_WORDS = 4  # lines this long that never repeat are hardly labels
+_BLOCK = re.compile(r"(?s:.{1,65536}).*")  # of whole lines; splitting it stays in the CPU's cache
+_CSV_NAME = re.compile(r"\.[ct]sv(\.gz)?$", re.IGNORECASE)
 
 
 def read_sample(
-    source: grid.Source, column: str | int | None = None, header: bool | None = None
+    source: Source, column: Pick = None, header: Flag = None, row: Pick = None
 ) -> Profile:
-    """The profile of a file with one observation a line, or of one column of a table.
+    """The profile of the observations in a list, in lines, or in one column of a table.
 
-    `column=0` takes whole lines, whatever they hold. The arguments are those of `read_counts`.
+    `column=0` takes whole lines, whatever they hold, and `row="all"` takes every cell.
     """
-    column = None if column is None else str(column)
-    lines = grid.read_lines(source)
-    head = grid.first_lines(lines)
-    if not head:
-        raise InputError("there are no observations: the file is empty")
-    if column == WHOLE_LINE and not head[0].endswith(",0"):
-        column, delimiter = None, None
+    if row not in (None, ALL_ROWS):
+        raise InputError(f"a sample takes only --row {ALL_ROWS}, which reads every cell")
+    text = grid.read_text(source)
+    is_csv = bool(_CSV_NAME.search(str(getattr(source, "name", source))))
+    head = list(grid.first_lines(text).values())
+    if not head or (str(column) == WHOLE_LINE and not head[0].endswith(",0")):  # pandas' heading
+        return Profile(_tally_lines(text, None, header, is_csv))
+    if (listed := listed_rows(text)) is not None:
+        rows, header = listed, False
+    elif (delimiter := _delimiter(head, column)) or row:
+        rows = grid.split_rows(text, delimiter or SPACES)
     else:
-        delimiter = _delimiter(head, column)
-    if delimiter is None:
-        tally = _tally_lines(lines, column, header)
-    else:
-        rows = grid.split_rows(lines, delimiter)
-        if len(head) == 1 and column is None and not header:
-            tally = _tally(chain.from_iterable(rows))
-        elif max(map(len, rows)) <= 1:
-            tally = _tally_lines(["".join(row) for row in rows], column, header)
-        else:
-            tally = _tally(_column_of_table(rows, column, header))
-    if not tally:
-        raise InputError("there are no observations: the file has only a header")
-    return Profile.from_fingerprint(Counter(tally.values()))
+        return Profile(_tally_lines(text, column, header, is_csv))
+    if row or not rows or (len(rows) == 1 and column is None and not header):
+        return Profile(_tally(chain.from_iterable(islice(rows.values(), bool(header), None))))
+    return Profile(_tally(_column_of_table(rows, column, header)))
 
 
-def _delimiter(head: Sequence[str], column: str | None) -> str | None:
+def _delimiter(head: list[str], column: Pick) -> str | None:
     """What separates the columns, or None if each line is one observation."""
-    lines_split = {
-        delimiter: sum(len(grid.split_line(line, delimiter)) > 1 for line in head)
-        for delimiter in grid.DELIMITERS
-    }
-    best = max(lines_split, key=lines_split.__getitem__)
-    if 2 * lines_split[best] > len(head):
-        return best
+    lines_split = {d: sum(len(grid.split_line(line, d)) > 1 for line in head) for d in DELIMITERS}
+    if 2 * max(lines_split.values()) > len(head):
+        return max(lines_split, key=lines_split.__getitem__)
     # Labels may hold spaces, so spaces separate columns only on further evidence.
-    rows = [row for line in head if len(row := grid.split_line(line, grid.SPACES)) > 1]
+    rows = [row for line in head if len(row := grid.split_line(line, SPACES)) > 1]
     if 2 * len(rows) < len(head):
         return None
-    numbered = all(is_number(row[0]) for row in rows[1:][-3:]) and len(set(head)) == len(head)
-    counted = all(is_number(row[-1]) for row in rows[-3:]) and (
-        len({row[:-1] for row in rows}) == len(rows)
-    )
-    one_row = len(head) == 1 and len(rows[0]) > 2
-    if numbered or counted or one_row or all('" "' in line for line in head[-3:]):
-        return grid.SPACES
-    if any(grid.holds_name((_observation(line),), column) for line in head[: grid.TITLE_ROWS]):
-        return None
-    return None if column is None else grid.SPACES
+    distinct, last = len(set(head)) == len(head), rows[1:][-3:]
+    numbered = distinct and all(is_number(row[0]) for row in last)
+    counted = len({row[:-1] for row in rows}) == len(rows) and all(is_number(r[-1]) for r in last)
+    prose = distinct and min(multimode(map(len, rows))) >= _PROSE_WORDS
+    only_numbers = all(map(is_number, chain.from_iterable(last)))
+    if numbered or counted or prose or only_numbers or all('" "' in line for line in head[-3:]):
+        return SPACES
+    heads_lines = headers.holds_name(tuple(map(_observation, head[: headers.TITLE_ROWS])), column)
+    return None if column is None or heads_lines else SPACES
 
 
 def _observation(line: str) -> str:
-    text = line.strip()
-    if len(text) > 1 and text[0] == text[-1] == '"':
-        text = text[1:-1].replace('""', '"')
-    return label(text)
+    quoted = re.fullmatch(r'(?s)\s*"(.*)"\s*', line) if '"' in line else None
+    return label(quoted[1].replace('""', '"') if quoted else line)
 
 
 def _tally(observations: Iterable[str]) -> Counter[str]:
-    spellings = Counter(observations)
-    if len(spellings) > grid.MAX_TABLE_LINES:
-        raise LimitError(f"there are over {grid.MAX_TABLE_LINES:,} symbols: {grid.TOO_LARGE}")
-    tally: Counter[str] = Counter()
-    for text, count in spellings.items():
+    tally = Counter(observations)
+    check_limit("the number of symbols", len(tally) - ("" in tally), MAX_ROWS, TOO_LARGE)
+    untidy = {t: tally.pop(t) for t in list(tally) if not (t.isascii() and t.isalnum())}
+    for text, count in untidy.items():
         tally[_observation(text)] += count
     del tally[""]
     return tally
 
 
-def _tally_lines(lines: Sequence[str], column: str | None, header: bool | None) -> Counter[str]:
-    filled = ((index, text) for index, line in enumerate(lines) if (text := _observation(line)))
-    top = list(islice(filled, grid.TITLE_ROWS))
-    if column not in (None, "1"):
-        found = next((i for i, text in top if grid.holds_name((text,), column)), None)
-        if found is None:
+def _tally_lines(text: str, column: Pick, header: Flag, is_csv: bool) -> Counter[str]:
+    tally = _tally(chain.from_iterable(lines[0].split("\n") for lines in _BLOCK.finditer(text)))
+    top = dict(islice(grid.first_lines(text).items(), headers.TITLE_ROWS))
+    values = {n: value for n, line in top.items() if (value := _observation(line))}
+    if column is not None and str(column) != "1":
+        end = next((n for n, value in values.items() if headers.holds_name((value,), column)), 0)
+        if not end:
             raise InputError(f"there is no column {shown(column)}; each line holds one value")
-        return _tally(lines[found + 1 :])
-    tally = _tally(lines)
-    suspect = None if header is False else _suspected_header(lines, top, tally)
-    if header and top:
-        return _tally(lines[(top[0] if suspect is None else suspect)[0] + 1 :])
-    if suspect is not None:
-        raise grid.unclear_header(suspect[0] + 1, suspect[1])
+    else:
+        end = 0 if header is False else _suspected_header(top, values, tally, is_csv)
+        if end and header is None:
+            raise headers.unclear_header(end, values[end])
+    above = [value for n, value in values.items() if n <= end]
+    tally.subtract(above or islice(values.values(), 1 if header else 0))
     return tally
 
 
-def _suspected_header(
-    lines: Sequence[str], top: Sequence[tuple[int, str]], tally: Counter[str]
-) -> tuple[int, str] | None:
-    """A first line that occurs once and reads like a column's name, perhaps below a title."""
-    for position, (index, text) in enumerate(top[:-1]):
-        if tally[text] > 1:
-            break
-        below = [later for _, later in top[position + 1 :]]
-        heads_numbers = len(below) > 1 and all(map(is_number, below)) and not is_number_like(text)
-        written_by_r = lines[index].startswith('"') and lines[index].rstrip().endswith('"')
-        pandas_default = text == "0" and not any(map(is_number, below))
-        usual_name = names_a_column(text) and len(text) > 1
+def _suspected_header(top: Lines, values: Lines, tally: Counter[str], is_csv: bool) -> int:
+    """The number of a line that occurs once and may be a heading, perhaps below titles; or 0."""
+    once = list(takewhile(lambda n: tally[values[n]] == 1, list(values)[:-1]))
+    for line in once:
+        value, numbers = values[line], [is_number(values[n]) for n in values if n > line]
+        heads_numbers = len(numbers) > 1 and all(numbers) and not is_number_like(value)
+        written_by_r = top[line].startswith('"') and top[line].rstrip().endswith('"')
+        pandas_default = value == "0" and not any(numbers)
+        usual_name = value == "#" or (names_a_column(value) and len(value) > 1)
         if usual_name or heads_numbers or written_by_r or pandas_default:
-            return index, text
-        if " " not in text and lines[index + 1].strip():
+            return line
+        if " " not in value and line + 1 in top:  # no title, so the data have begun
             break
-    return None
+    # Most programs give a .csv file a header, whatever its words.
+    if is_csv and once and not is_number(values[once[0]]):
+        return next((line for line in once if line + 1 in top), once[0])
+    return 0
 
 
-def _column_of_table(all_rows: Sequence[Row], column: str | None, header: bool | None) -> list[str]:
-    rows = [(line, row) for line, row in enumerate(all_rows, 1) if row]
-    width = grid.commonest(len(row) for _, row in rows[: grid.LAYOUT_ROWS])
-    names, start = ((), 0) if header is False else _find_header(rows, width, column, header)
-    rows = rows[start:]
-    for line, row in rows:
-        if len(row) != width:
-            raise grid.wrong_width(line, row, width)
-    if column is not None:
-        index = grid.find_column(column, names, width)
-    elif width == 2 and names and not names[0]:
-        index = 1
-    else:
-        raise InputError(
-            f"the file is a table with the columns {grid.list_columns(range(width), names)}; "
-            f"choose one with --column, or take whole lines with --column {WHOLE_LINE}"
-        )
-    values = [row[index] for _, row in rows]
+def _column_of_table(rows: Rows, column: Pick, header: Flag) -> Iterable[str]:
+    width = max(multimode(map(len, islice(rows.values(), grid.LAYOUT_ROWS))))
+    start = 0 if header is False else headers.start_of_text(rows, width, column, header)
+    names, rows = headers.cut_header(rows, start)
+    beside_row_names = width == 2 and len(names) > 0 and (len(names) == 1 or not names[0])
+    if column is None and width > 1 and not beside_row_names:
+        fact = f"the file is a table with the columns {offered(names or [''] * width)}"
+        others = f"take whole lines with --column {WHOLE_LINE}, or every cell with --row {ALL_ROWS}"
+        raise InputError(f"{fact}; choose one with --column, {others}")
+    table = Table.from_rows(names, rows)
+    values = table.columns[-1 if column is None else find("column", column, table.names)]
     if "" in values:
-        raise InputError(f"line {rows[values.index('')][0]} has no observation in that column")
+        raise InputError(f"line {table.lines[values.index('')]} has no observation in that column")
     if header is None and not names and not is_number(values[0]) and values.count(values[0]) == 1:
-        raise grid.unclear_header(rows[0][0], " ".join(rows[0][1]))
+        raise headers.unclear_header(table.lines[0], " ".join(rows[table.lines[0]]))
     return values
-
-
-def _find_header(
-    rows: Sequence[tuple[int, Row]], width: int, column: str | None, header: bool | None
-) -> tuple[Row, int]:
-    """The column names, if any, and the index of the first row of data."""
-    top = [row for _, row in rows[: grid.TITLE_ROWS]]
-    for index, row in enumerate(top):
-        if grid.holds_name(row, column) and width - 1 <= len(row) <= width:
-            return ("",) * (width - len(row)) + row, index + 1
-    first = next((i for i, row in enumerate(top) if len(row) == width and any(row[1:])), 0)
-    row, below = top[first], [later for later in top[first + 1 :] if len(later) == width]
-    heads_numbers = any(
-        not is_number_like(cell) and all(is_number(later[i]) for later in below)
-        for i, cell in enumerate(row[:width])
-    )
-    if first > 0 and len(top[first - 1]) == width - 1 and row[0] == "1":
-        return ("", *top[first - 1]), first
-    repeated = any(cell == later[i] for later in below for i, cell in enumerate(row[:width]))
-    if header or (not repeated and (not row[0] or any(map(names_a_column, row)) or heads_numbers)):
-        return row[:width] + ("",) * (width - len(row)), first + 1
-    return (), 0

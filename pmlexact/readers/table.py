@@ -1,49 +1,91 @@
-"""Finds the delimiter, header and columns of a table of whole numbers."""
+"""A table of text cells, and the choice of its columns and rows."""
 
-import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import compress, count, pairwise, takewhile
-from operator import itemgetter
+from functools import cached_property
+from statistics import multimode
 
-from pmlexact.readers import grid
-from pmlexact.readers.cells import cell_number, is_number_like, names_a_column
-from pmlexact.readers.grid import Row
+from pmlexact.numbers import shown
+from pmlexact.readers.cells import cell_number, heads_labels, is_number, is_number_like, label
+from pmlexact.readers.grid import LAYOUT_ROWS, MAX_ROWS, TOO_LARGE, Row, Rows
 from pmlexact.support.errors import InputError
+from pmlexact.support.limits import check_limit
 
-# `uniq -c` right-aligns its count in 7 places (GNU) or 4 (BSD).
-_UNIQ_LINE = re.compile(r"(?=[ \d]{6}\d(?: |$)|[ \d]{3}\d(?: \S|$)) +(\d+)(?: (.*))?")
-_RULE = re.compile(r"(?=.*(---|===))[-=|:+\s]+")
-_YEAR = re.compile(r"(19|20)\d\d")
+Pick = str | int | None  # a column or a row, by its name or its position from 1
+Flag = bool | None  # None leaves it to the file
+ALL_ROWS = "all"
+_MOST_OFFERED = 12
 
 
 @dataclass(frozen=True)
 class Table:
-    names: Row  # empty without a header
+    names: Row  # one for each column; all are empty without a header
     lines: Sequence[int]  # the line of the file that each row came from
     columns: Sequence[Sequence[str]]
     comma_groups: bool = False
     from_uniq: bool = False
 
-    def name(self, index: int) -> str:
-        return self.names[index] if self.names else ""
+    @classmethod
+    def from_rows(cls, names: Row, rows: Rows, as_list: bool = False, **facts: bool) -> "Table":
+        """A header that is one cell short, as R writes it, leaves the row names unnamed."""
+        if not rows:
+            raise InputError("there are no observations: the file has no row of data")
+        widths = list(map(len, rows.values()))
+        width = max(widths) if max(widths) == len(names) else max(multimode(widths))
+        check_limit("the length of a row", sum(widths) if as_list else width, MAX_ROWS, TOO_LARGE)
+        if as_list:  # one column, as if from one line
+            return cls(
+                ("",), [min(rows)] * sum(widths), [[c for row in rows.values() for c in row]]
+            )
+        for line, row in rows.items():
+            if len(row) != width:
+                fault = f"the number of its fields is {len(row)}, not {width}"
+                raise InputError(f"line {line} ({shown(' '.join(row))}) does not fit: {fault}")
+        corner = rows[min(rows)][0]  # above a lone row of numbers, a short line is only a title
+        if len(names) == width - 1 and (len(rows) > 1 or corner == "1" or not is_number(corner)):
+            names = ("", *names)
+        names = names if len(names) == width else ("",) * width
+        return cls(names, list(rows), list(zip(*rows.values(), strict=True)), **facts)
 
-    def find(self, column: str) -> int:
-        return grid.find_column(column, self.names, len(self.columns))
+    @property
+    def has_row_names(self) -> bool:
+        """R and pandas leave the heading above their row names empty."""
+        return self.names[0] in ("", "Unnamed: 0") and any(self.names[1:])
 
-    def numeric_columns(self) -> list[int]:
-        """Columns that mostly hold numbers, so that one bad value does not hide a column."""
-        found = []
-        for index, column in enumerate(self.columns):
-            cells = [cell for cell in column[: grid.LAYOUT_ROWS] if cell]
-            numbers = [cell for cell in cells if is_number_like(cell)]
-            if 2 * len(numbers) >= len(cells) and re.search(r"\d", "".join(numbers)):
+    @cached_property
+    def numeric(self) -> list[int]:
+        """The columns, but for row names, that mostly hold numbers: one bad value hides none."""
+        found, depth = [], min(LAYOUT_ROWS, 1 + MAX_ROWS // len(self.columns))
+        for index in range(int(self.has_row_names), len(self.columns)):
+            cells = list(filter(None, self.columns[index][:depth]))
+            numbers = list(filter(is_number_like, cells))
+            if 2 * len(numbers) >= len(cells) and any(map(str.isdecimal, "".join(numbers))):
                 found.append(index)
         return found
 
-    def has_row_names(self) -> bool:
-        """R and pandas leave the heading above their row names empty."""
-        return len(self.names) > 1 and self.names[0] in ("", "Unnamed: 0")
+    @property
+    def row_names(self) -> Sequence[str]:
+        """The first column, if it plainly holds labels; otherwise rows have only positions."""
+        holds_labels = 0 not in self.numeric or heads_labels(self.names[0])
+        return self.columns[0] if holds_labels else [""] * len(self.lines)
+
+    def across(self, row: Pick, column: Pick) -> "Table":
+        """A row's numbers, from `column` on, as a table of two columns: headings and cells."""
+        index = 0 if row is None else find("row", row, self.row_names)
+        cells = [cells[index] for cells in self.columns]
+        labelled = self.has_row_names or str(row) == self.row_names[index]
+        numbers = [i for i in range(labelled, len(cells)) if is_number_like(cells[i])] or [0]
+        start = numbers[0] if column is None else find("column", column, self.names)
+        columns = [texts[start : numbers[-1] + 1] for texts in (self.names, cells)]
+        return Table(("", ""), [self.lines[index]] * len(columns[0]), columns, self.comma_groups)
+
+    def first_repeat(self, index: int) -> str | None:
+        """For a message: the first label that the column holds twice, and where."""
+        seen: dict[str, int] = {}
+        for row, name in enumerate(map(label, self.columns[index])):
+            if name and seen.setdefault(name, row) != row:
+                return f"{shown(name)} is on lines {self.lines[seen[name]]} and {self.lines[row]}"
+        return None
 
     def whole_numbers(self, index: int) -> list[int]:
         column = self.columns[index]
@@ -58,137 +100,21 @@ class Table:
         return list(map(values.__getitem__, column))
 
 
-def read_table(source: grid.Source, column: str | None, header: bool | None) -> Table:
-    lines = grid.read_lines(source)
-    lines[: grid.TITLE_ROWS] = [
-        "" if _RULE.fullmatch(line) else line for line in lines[: grid.TITLE_ROWS]
-    ]
-    head = grid.first_lines(lines)
-    from_uniq = bool(head) and not header and all(map(_UNIQ_LINE.fullmatch, head))
-    delimiter = grid.SPACES if from_uniq else _delimiter(head)
-    rows = grid.split_rows(lines, delimiter)
-    if from_uniq:
-        parts = (line.strip().partition(" ") for line in lines)
-        rows = [(number, label) if number else () for number, _, label in parts]
-    numbers = list(compress(count(1), rows))
-    rows = list(filter(None, rows))
-
-    start = _data_start(rows, numbers, column, False if from_uniq else header)
-    above, rows, numbers = rows[:start], rows[start:], numbers[start:]
-    if not rows:
-        raise InputError("there are no observations: the file has no row of numbers")
-    names = above[-1] if above else ()
-    if delimiter == grid.SPACES and not from_uniq:
-        names, rows = _join_labels(names, rows)
-    elif delimiter == "\t" and len(set(map(len, rows))) > 1:
-        names, rows = _collapse_tabs(names, rows)
-
-    width = grid.commonest(map(len, rows))
-    if len(names) > width and delimiter != grid.SPACES and max(map(len, rows)) == len(names):
-        width = len(names)
-    for line, row in zip(numbers, rows, strict=True):
-        if len(row) != width:
-            raise grid.wrong_width(line, row, width)
-    if len(names) == width - 1:
-        names = ("", *names)
-    return Table(
-        names if len(names) == width else (),
-        numbers,
-        [list(map(itemgetter(index), rows)) for index in range(width)],
-        delimiter == ",",
-        from_uniq,
-    )
+def find(what: str, choice: Pick, names: Sequence[str]) -> int:
+    """The index of the column or row that has this name or, failing that, this position."""
+    wanted = str(choice).strip()
+    matches = [i for i, name in enumerate(names) if name and name.casefold() == wanted.casefold()]
+    matches = [i for i in matches if names[i] == wanted] or matches
+    matches = matches or [i for i in range(len(names)) if str(i + 1) == wanted]
+    if len(matches) > 1:
+        raise InputError(f"several {what}s are named {shown(wanted)}; give --{what} a position")
+    if not matches:
+        raise InputError(f"there is no {what} {shown(wanted)}; the {what}s are {offered(names)}")
+    return matches[0]
 
 
-def _delimiter(head: Sequence[str]) -> str:
-    """The one that uncovers a number in the most lines; a tab, if lines are single numbers."""
-
-    def lines_with_number(delimiter: str) -> int:
-        rows = (grid.split_line(line, delimiter) for line in head)
-        return sum(
-            (len(row) > 1 or delimiter == "\t") and any(map(is_number_like, row)) for row in rows
-        )
-
-    # Without tabs, splitting at them leaves whole lines; "1,12" must not pass as one number.
-    candidates = list(grid.DELIMITERS)
-    if not any("\t" in line for line in head):
-        candidates.append(candidates.pop(0))
-    return max([*candidates, grid.SPACES], key=lines_with_number)
-
-
-def _data_start(
-    rows: Sequence[Row], lines: Sequence[int], column: str | None, header: bool | None
-) -> int:
-    """The index of the first row of data; the row before it is the header."""
-    if header is False:
-        return 0
-    top = rows[: grid.TITLE_ROWS]
-    first = next((i for i, row in enumerate(top) if any(map(is_number_like, row))), None)
-    if first is None:
-        return len(rows)
-    for index, row in enumerate(top):
-        if grid.holds_name(row, column):
-            return index + 1
-    for index, (row, below) in reversed(list(enumerate(pairwise(top)))):
-        one_title = index == 1 and lines[1] - lines[0] > 1
-        titles_above = one_title or not any(_could_be_data(title, below) for title in top[:index])
-        heads_below = any(map(is_number_like, below)) or len(row) == len(below)
-        if _is_usual_header(row) and titles_above and heads_below:
-            return index + 1
-    row = top[first]
-    # A row whose count was left blank is not the header, and nor is a padded title.
-    named = max((index for index in range(first) if any(top[index][1:])), default=None)
-    if named is not None and len(row) - 1 <= len(top[named]) <= len(row) == len(top[named + 1]):
-        return named + 1
-    if row == ("", *map(str, range(len(row) - 1))) or (header and (first == 0 or len(row) > 1)):
-        return first + 1
-    if len(rows) > first + 1 and (row[0] == "" or names_a_column(row[0])):
-        raise grid.unclear_header(lines[first], " ".join(row))
-    return first
-
-
-def _is_usual_header(row: Row) -> bool:
-    names = row[1:] if row[0] == "0" else row  # pandas heads an unnamed column with 0
-    complete = len(row) == 1 or any(row[1:])
-    return complete and any(map(names_a_column, names)) and not any(map(is_number_like, names))
-
-
-def _could_be_data(row: Row, data: Row) -> bool:
-    """A title may end in a year, but other rows like the data would be lost above a header."""
-    alike = list(map(is_number_like, row)) == list(map(is_number_like, data))
-    return alike and any(map(is_number_like, row)) and not _YEAR.fullmatch(row[-1])
-
-
-def _leading_numbers(cells: Iterable[str]) -> int:
-    return len(list(takewhile(is_number_like, cells)))
-
-
-def _join_labels(names: Row, rows: list[Row]) -> tuple[Row, list[Row]]:
-    """Between the numbers at the two ends of a row, spaces belong to the label."""
-    if all(len(row) == len(names) for row in rows):
-        return names, rows
-    head = rows[: grid.LAYOUT_ROWS]
-    before = grid.commonest(_leading_numbers(row) for row in head)
-    after = grid.commonest(_leading_numbers(reversed(row)) for row in head)
-    width = grid.commonest(map(len, head))
-    if before + after == 0:
-        return names, rows
-    only_numbers = before + after > width
-    if only_numbers:
-        before, after = 0, width - 1
-
-    def join(row: Row) -> Row:
-        if len(row) <= before + after + 1 or (only_numbers and all(map(is_number_like, row))):
-            return row
-        end = len(row) - after
-        return (*row[:before], " ".join(row[before:end]), *row[end:])
-
-    return names if only_numbers else join(names), list(map(join, rows))
-
-
-def _collapse_tabs(names: Row, rows: list[Row]) -> tuple[Row, list[Row]]:
-    """People line up columns with several tabs."""
-    collapsed = [tuple(filter(None, row)) for row in rows]
-    if len(set(map(len, collapsed))) > 1:
-        return names, rows
-    return tuple(filter(None, names)), collapsed
+def offered(names: Sequence[str], indices: Sequence[int] = ()) -> str:
+    """Columns or rows as a message lists them: by name, or else by position."""
+    indices = indices or range(len(names))
+    listed = [shown(names[i]) if names[i] else str(i + 1) for i in indices[:_MOST_OFFERED]]
+    return ", ".join(listed) + ", ..." * (len(indices) > _MOST_OFFERED)

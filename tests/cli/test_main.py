@@ -1,6 +1,8 @@
 """The command as a whole process: start-up, signals, pipes and progress."""
 
 import io
+import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -117,3 +119,53 @@ def test_a_dash_is_never_a_file_to_write(tmp_path, monkeypatch):
     assert len(run_json("vectors", "--up-to", 2, "-o", "-")["cases"]) == 3
     assert "file name" in refusal("prove", "2,1", "-o", "-")
     assert list(tmp_path.iterdir()) == []
+
+
+def crash(error, **environment):
+    script = (
+        "import click, pmlexact.solve\n"
+        "from pmlexact.cli.main import main\n"
+        f"def broken(*_, **__): raise {error}\n"
+        "pmlexact.solve.pml = broken\n"
+        "main()"
+    )
+    command = [sys.executable, "-c", script, "solve", "2,1"]
+    return subprocess.run(command, **PIPES, env=os.environ | environment)
+
+
+@pytest.mark.parametrize(
+    ("error", "status", "named"),
+    [
+        ("KeyError('x')", 3, "Internal error: KeyError: 'x'"),
+        ("EOFError('cut short')", 3, "cut short"),
+        ("SystemError('x')", 3, "Internal error"),
+        ("MemoryError", 3, "out of memory"),
+        ("click.FileError('x.json')", 2, "x.json"),
+        ("click.Abort", 130, "Interrupted"),
+    ],
+)
+def test_only_a_failed_check_exits_1(error, status, named):
+    result = crash(error, PMLEXACT_TRACEBACK="")
+    assert (result.returncode, result.stdout) == (status, "")
+    assert named in result.stderr
+    assert "Traceback" not in result.stderr
+
+
+def test_the_traceback_is_there_on_request():
+    assert "in broken" in crash("KeyError", PMLEXACT_TRACEBACK="1").stderr
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_file_names_that_are_not_utf_8(tmp_path):
+    name = os.fsdecode(b"ch\xeane")
+    strict = {"cwd": tmp_path, "env": os.environ | {"PYTHONIOENCODING": "utf-8:strict"}, **PIPES}
+    (tmp_path / f"{name}.csv").write_text("oak,2\nash,1\n")
+    shutil.copy(Path(__file__).parents[1] / "proof/version-1/certain.json", tmp_path / name)
+    for arguments, status, printed in [
+        (["solve", "--counts", f"{name}.csv"], 0, "Profile 2,1"),
+        (["solve", "--counts", f"{name}.csv", "--column", name], 2, "no column"),
+        (["solve", "--counts", f"{name}.txt"], 2, "no file"),
+        (["verify", name], 0, "ch\\udceane: proven"),
+    ]:
+        result = subprocess.run([*PMLEXACT, *arguments], **strict)
+        assert (result.returncode, printed in result.stdout + result.stderr) == (status, True)

@@ -1,7 +1,10 @@
 """The ways to name a profile."""
 
+import click
 import pytest
 
+from pmlexact.cli.options import distribution_input
+from pmlexact.support.errors import InputError
 from tests.cli.running import refusal, run_json
 
 
@@ -14,6 +17,7 @@ def profile(*arguments, stdin=None):
     [
         ["2,1,1"],
         ["1^2,2,0"],
+        ["2,1x2"],
         ["1,", "2,", "1"],
         ["--sequence", "1213"],
         ["--sequence", "\u00e9be\u0301c"],
@@ -53,15 +57,17 @@ def test_files_columns_and_headers(tmp_path):
         (["--sequence", "1,2,1,3"], "separators"),
         (["--sequence", "a b a c"], "separators"),
         (["2,1", "--column", "2"], "--column"),
+        (["2,1", "--row", "2"], "--row"),
+        (["2,1", "--no-total"], "--counts"),
         (["--sequence", "[1, 2, 1, 3]"], "separators"),
         (["--sequence", "['a', 'b', 'a']"], "separators"),
         (["--sequence", "10 2 10 3"], "separators"),
-        (["3,2,1*5"], "1^5 is five ones"),
+        (["3,2,1*5"], "1x5"),
         (["c(2,1,1)"], "with commas"),
         (["2+1+1"], "with commas"),
         (["2,1", "0.33,", "0.34"], "--dist"),
         (["2,1", "--support", "2.5"], "whole number"),
-        (["2,1", "--support", "1e5000"], "too large"),
+        (["2,1", "--support", "1e5000"], "past the limit"),
         (["--counts", "missing.csv"], "missing.csv"),
         (["--counts", "2,1,1"], "in place of the option"),
     ],
@@ -97,3 +103,42 @@ def test_distributions_as_other_programs_print_them(atoms):
 )
 def test_near_misses_are_told_the_right_form(arguments, advice):
     assert advice in refusal(*arguments)
+
+
+def distribution(options):
+    command = click.command("any")(distribution_input(lambda distribution: distribution))
+    return command.main(options.split(), standalone_mode=False)
+
+
+@pytest.mark.parametrize(
+    ("weights", "same"),
+    [
+        ("--weights 2,1*2", "--dist 1/2,1/4*2"),
+        ("--weights 0.33333333333333333*3", "--dist 1/3*3"),
+        ("--weights sqrt(2),sqrt(8),0", "--dist 1/3,2/3"),
+        ("--weights 5,5 --continuous 1/2", "--dist 1/4*2 --continuous 1/2"),
+    ],
+)
+def test_weights_are_rescaled(weights, same):
+    assert distribution(weights) == distribution(same)
+
+
+@pytest.mark.parametrize(
+    ("options", "named"),
+    [
+        (
+            "--dist 0.3333333333333333,0.6666666666666666,8e-17",
+            "1 - 2e-17, not 1: give them as --w",
+        ),
+        ("--dist 0.17*6", "--weights"),
+        ("--dist 0.5,0.25", "continuous mass"),
+        ("--weights 0,0", "positive"),
+        ("--weights -1,-1", "negative"),
+        ("--weights 2,-1", "negative"),
+        ("--weights 1 --dist 1", "not both"),
+        ("", "--dist"),
+    ],
+)
+def test_unusable_distributions_are_named(options, named):
+    with pytest.raises(InputError, match=named):
+        distribution(options)

@@ -1,5 +1,6 @@
 import pickle
 from collections import Counter
+from decimal import Decimal
 from fractions import Fraction
 
 import numpy as np
@@ -25,7 +26,12 @@ from tests.core.strategies import counts
         Profile.from_counts(iter([Fraction(2), 1, 1])),
         Profile.from_fingerprint({1: 2, 2: 1, 3: 0, 0: 0}),
         Profile.from_fingerprint(np.array([[2, 1], [1, 2]])),
+        Profile.from_fingerprint([2, 1]),
+        Profile.from_fingerprint(np.array([2.0, 1.0, 0.0])),
+        Profile.from_sample(np.ma.array([5, 9, 5, 2])),
         Profile.parse(" 1^2, 2 "),
+        Profile.parse("2,1x2"),
+        Profile.parse("2 X 1, 1\u00d72"),
         Profile.parse("[2, 1, 1, 0]"),
     ],
 )
@@ -57,7 +63,14 @@ def test_text_and_pickle_round_trip(values):
         (Profile.from_sample, np.array([1, np.nan]), "NaN"),
         (Profile.from_sample, np.ones((2, 2)), "flat"),
         (Profile.from_fingerprint, {0: 3, 1: 1}, "0 times"),
-        (Profile.from_fingerprint, [2, 1], "pair"),
+        (Profile.from_fingerprint, [(2, 1, 1)], "pair"),
+        (Profile.from_fingerprint, np.bincount([2, 1, 1]), r"j = 0.*enumerate\(numbers, 1\)"),
+        (Profile.from_fingerprint, [1, 2, 2, 1], "pairs"),
+        (Profile.from_fingerprint, [3, None], "None"),
+        (Profile.from_fingerprint, 3, "not 3"),
+        (Profile.from_fingerprint, [], "no observations"),
+        (Profile.parse, "2x", "after x"),
+        (Profile.parse, "2x1x1", "1x1"),
         (Profile.from_fingerprint, [(1, 2), (1, 3)], "two rows"),
         (Profile.parse, "2,,1", "''"),
         (Profile.parse, "2 1 1", "'2 1 1'"),
@@ -69,7 +82,28 @@ def test_bad_input_is_named(build, argument, cause):
         build(argument)
 
 
-@pytest.mark.parametrize("text", ["1^1000000000", "1000000000,1", "9" * 5000, "1e999999999"])
+@pytest.mark.parametrize(
+    "sample",
+    [
+        ["a", None],
+        ["a", float("nan")],
+        ["a", np.float32("nan")],
+        ["a", Decimal("nan")],
+        ["a", np.datetime64("NaT", "D")],
+        np.array([1, np.nan], dtype=np.float32),
+        np.array(["2020-01-01", "NaT"], dtype="datetime64[ns]"),
+        np.ma.array([1, 2], mask=[False, True]),
+        list(np.ma.array([1, 2], mask=[False, True])),
+    ],
+)
+def test_missing_values_are_not_a_symbol(sample):
+    with pytest.raises(InputError, match="missing values"):
+        Profile.from_sample(sample)
+
+
+@pytest.mark.parametrize(
+    "text", ["1x1000000000", "1^1000000000", "1000000000,1", "9" * 5000, "1e999999999"]
+)
 def test_huge_profiles_are_refused_before_expansion(text):
     with pytest.raises(LimitError, match="limit"):
         Profile.parse(text)
@@ -111,5 +145,5 @@ def test_large_counts_and_lazy_listing():
     assert sum(1 for _ in profiles(2001, 2)) == 1001
     assert next(profiles(10**6)) == Profile([10**6])
     for arguments in [(10**15,), (10**8, 1000)]:
-        with pytest.raises(LimitError, match="about"):
+        with pytest.raises(LimitError, match="past the limit"):
             profile_count(*arguments)

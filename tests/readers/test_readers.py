@@ -9,7 +9,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from pmlexact.core.profile import Profile
-from pmlexact.readers import grid, read_counts, read_fingerprint, read_sample
+from pmlexact.readers import read_counts, read_fingerprint, read_sample
+from pmlexact.readers.grid import MAX_FILE_BYTES, MAX_ROWS
 from pmlexact.support.errors import InputError, LimitError
 
 
@@ -189,8 +190,7 @@ def test_a_year_as_heading_is_not_counted():
         (read_fingerprint, "1,4\n2,2\nTotal,6\n", ["line 3", "total"]),
         (read_fingerprint, "1 4\ntotal 4\n", ["line 2", "total"]),
         (read_fingerprint, "1,4\n2,2\n,6\n", ["line 3", "total"]),
-        (read_fingerprint, "3 1\n1 2\n1 4\n", ["lines 2 and 3", "--column 1"]),
-        (read_fingerprint, "3\n1\n", ["two columns", "--counts"]),
+        (read_fingerprint, "3 1\n1 4\n1 2\n", ["lines 2 and 3", "--column 1"]),
         (read_fingerprint, "0 0\n", ["no observations"]),
         (read_fingerprint, ",north,south\n1,12,9\n2,4,3\n", ["row names"]),
         (read_counts, "oak,4\npine,2\nTotal,6\n", ["line 3", "total"]),
@@ -212,7 +212,7 @@ def test_a_year_as_heading_is_not_counted():
         (read_counts, "a\t1,234\nb\t2\n", ["line 1", "1,234", "thousands"]),
         (read_counts, "a,1e999999999\n", ["line 1", "limit"]),
         (read_counts, "a,3\nb,2\na,1\n", ["lines 1 and 3", "'a'"]),
-        (read_counts, "plot,tree,n\nx,a,3\nx,b,2\ny,a,1\n", ["both count"]),
+        (read_counts, "plot,tree,n\nx,a,3\nx,b,2\ny,a,1\n", ["'a'", "lines 2 and 4"]),
         (read_counts, "      2 a\n      1 b\n      1 a\n", ["sort"]),
         (read_counts, "      2 \n      1 b\n", ["line 1", "blank lines"]),
         (read_counts, "a,3\nb,2,7\nc,1\n", ["line 2", "fields is 3"]),
@@ -242,12 +242,6 @@ def test_unknown_column_is_refused(reader):
     assert "'j', 'n_j'" in message(reader, "j,n_j\n1,2\n3,1\n", column="nope")
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "cp1252"])
-def test_other_encodings_are_refused(encoding):
-    with pytest.raises(InputError, match="UTF-8"):
-        read_counts(io.BytesIO("ch\u00eane,4\n".encode(encoding)))
-
-
 def test_paths_and_text_streams(tmp_path):
     path = tmp_path / "trees.csv"
     path.write_text("oak,4\npine,2\n")
@@ -256,13 +250,18 @@ def test_paths_and_text_streams(tmp_path):
     assert read_counts(io.StringIO("\ufeff4\r\n2\r\n")) == expected
 
 
+def test_a_text_stream_in_the_wrong_encoding_is_named():
+    with pytest.raises(InputError, match="binary mode"):
+        read_counts(io.TextIOWrapper(io.BytesIO(b"ch\xeane,4\n"), "utf-8"))
+
+
 def test_files_past_the_limits_are_refused():
     with pytest.raises(LimitError, match="MB"):
-        read(read_sample, "a\n" * (grid.MAX_FILE_BYTES // 2 + 1))
+        read(read_sample, "a\n" * (MAX_FILE_BYTES // 2 + 1))
     with pytest.raises(LimitError, match="symbols"):
-        read(read_sample, "\n".join(map(str, range(grid.MAX_TABLE_LINES + 1))))
+        read(read_sample, "\n".join(map(str, range(MAX_ROWS + 1))))
     with pytest.raises(LimitError, match="lines"):
-        read(read_counts, "1\n" * (grid.MAX_TABLE_LINES + 1))
+        read(read_counts, "1\n" * (MAX_ROWS + 1))
 
 
 LABELS = st.text("ab ,;\"'07\u00e9", min_size=1, max_size=6).map(lambda text: f"s{text}s")
@@ -292,14 +291,15 @@ def test_whatever_the_csv_module_writes_is_read_back(tally, delimiter, quoting, 
 
 @settings(derandomize=True, max_examples=300, deadline=None)
 @given(
-    st.text('0012,,;\t \n\n\n"#.+-eja', max_size=24),
+    st.text('0012,,;\t \n\n\n"#.+-eja[]{:', max_size=24),
     st.sampled_from([read_sample, read_counts, read_fingerprint]),
     st.sampled_from([None, "0", "1", "2", "j"]),
     st.sampled_from([None, True, False]),
+    st.sampled_from([None, None, "1", "a", "all"]),
 )
-def test_any_text_gives_a_profile_or_a_message(text, reader, column, header):
+def test_any_text_gives_a_profile_or_a_message(text, reader, column, header, row):
     try:
-        counts = read(reader, text, column=column, header=header)
+        counts = read(reader, text, column=column, header=header, row=row)
     except InputError as error:
         assert str(error)
     else:
