@@ -42,7 +42,7 @@ def test_the_report_opens_with_the_summary_also_when_all_pass():
 
 def test_ratios_below_the_range_of_doubles_are_still_printed():
     report = grade([{"profile": [5, 5], "probabilities": [1, 1e-200]}])
-    assert str(report).splitlines()[1].split()[3:] == ["1e-997", "1e-997", "2,296", "2,296"]
+    assert str(report).splitlines()[1].split()[3:] == ["1.024e-997"] * 2 + ["2,295.7"] * 2
     summary = json.loads(json.dumps(report.to_json(), allow_nan=False))["summary"]
     assert summary["worst_ratio"] == 0
     assert summary["worst_nats_lost"] == pytest.approx(1000 * math.log(10) - 10 * math.log(2))

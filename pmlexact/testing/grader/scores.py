@@ -117,12 +117,12 @@ def ratio_text(nats_lost: float) -> str:
     """The ratio that loses so many nats: four digits, or enough to show two of 1 - ratio."""
     if _SMALLEST_DOUBLE_IN_NATS < nats_lost < math.inf:
         exponent, fraction = divmod(-nats_lost / math.log(10), 1)
-        return f"{math.floor(10**fraction * 10) / 10:g}e{exponent:.0f}"
+        return f"{10**fraction:.4g}e{exponent:.0f}"
     ratio = math.exp(-max(nats_lost, 0))
     digits = 4 if ratio >= 1 else max(4, 1 - math.floor(math.log10(1 - ratio)))
     return f"{ratio:.{digits}g}"
 
 
 def nats_text(nats: float) -> str:
-    """Four digits, but never an exponent for a large loss."""
-    return f"{nats:,.0f}" if abs(nats) >= 1000 else f"{nats:.4g}"
+    """Four digits, or for a large loss one decimal place."""
+    return f"{nats:,.1f}" if abs(nats) >= 100 else f"{nats:.4g}"
