@@ -10,19 +10,18 @@ from fractions import Fraction
 from functools import cache
 from pathlib import Path
 
-import jsonschema
 import pytest
 
 from pmlexact import InputError, LimitError, pml
 from pmlexact.cli.commands import grade as grade_command
 from pmlexact.cli.commands import vectors as vectors_command
-from pmlexact.testing import grade, vectors, vectors_csv, vectors_schema
+from pmlexact.testing import grade, vectors, vectors_csv
 from pmlexact.testing.vectors.files import KINDS
 from pmlexact.testing.vectors.quantities import QUANTITIES
 from tests import oracle
+from tests.testing.schema import VALIDATOR
 
 STORED = Path(__file__).with_name("vectors-1.json")
-VALIDATOR = jsonschema.Draft202012Validator(json.loads(vectors_schema()))
 
 
 @cache

@@ -9,6 +9,7 @@ import click
 from pmlexact.cli import options
 from pmlexact.cli.output import emit_json, progress_bar
 from pmlexact.support.errors import InputError
+from pmlexact.support.plots import check_plot_target, save_figure
 
 QUANTITIES = ["probability", "pattern_probability", "log_probability", "log_pattern_probability"]
 
@@ -96,9 +97,7 @@ def command(
             "do not apply to an evaluator"
         )
     if plot:
-        from pmlexact.cli.plot import check_target, save_figure
-
-        check_target(plot)
+        check_plot_target(plot)
     implementation: Any
     if answers is not None:
         implementation = answers.read()

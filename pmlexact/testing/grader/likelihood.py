@@ -11,7 +11,6 @@ from flint import arb, fmpq
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.profile import Profile
 from pmlexact.likelihood.enclosure import Encloser
-from pmlexact.likelihood.many_atoms import Atoms, narrowing_bounds
 from pmlexact.likelihood.probability import exact_probability
 from pmlexact.numbers import Computed, Real, compare, enclose, working_precision
 from pmlexact.support.caching import cached_property
@@ -127,6 +126,8 @@ class Likelihood:
         return Encloser(self.profile, levels).within(REPORT_BITS, REPORT_SECONDS)
 
     def _from_doubles(self) -> Iterator[Bounds]:
+        from pmlexact.likelihood.many_atoms import Atoms, narrowing_bounds
+
         levels, total = self.answer.levels, self.answer.total
         values, counts = np.array([float(p) for p, _ in levels]), [count for _, count in levels]
         atoms = Atoms(values, counts, 0 if self.renormalised else 1 - total)

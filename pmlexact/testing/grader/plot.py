@@ -8,6 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator, StrMethodFormatter
 
+from pmlexact.support.plots import new_figure
 from pmlexact.testing.grader.summary import Summary
 
 WORST_COLOUR, MEDIAN_COLOUR, CASE_COLOUR = "#c2571a", "#0b5fa5", "#9aa0a6"
@@ -16,7 +17,7 @@ _LINEAR_SPREAD_OF_N, _LINEAR_NATS = 50, 20
 
 
 def draw(summary: Summary, title: str) -> Figure:
-    figure = Figure(figsize=(9, 4.2), layout="constrained")
+    figure = new_figure(9, 4.2)
     ratios, nats = figure.subplots(1, 2, sharex=True)
     _draw_panel(ratios, summary, "ratio")
     ratios.set(ylabel="likelihood over the best known (1 is best)", ylim=(-0.04, 1.04))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pmlexact.support.text import text_table
 from pmlexact.testing.grader.scores import AnswerResult, json_value, nats_text, ratio_text
 
 HEADER = ("n", "cases", "passed", "worst ratio", "median ratio", "worst nats", "median nats")
@@ -76,6 +77,4 @@ class Summary:
         return rows if len(rows) == 1 else [*rows, ["all", *self.overall.cells()]]
 
     def __repr__(self) -> str:
-        rows = [HEADER, *self.rows()]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        return "\n".join("  ".join(map(str.rjust, row, widths)) for row in rows)
+        return text_table(self.rows(), HEADER)

@@ -6,12 +6,11 @@ import pickle
 import sys
 import traceback
 from collections.abc import Callable, Mapping
-from importlib import import_module
-from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
 from pmlexact.support.errors import InputError
+from pmlexact.support.loading import load_function
 from pmlexact.testing.grader.replies import Failure, excerpt
 
 GREETING = "ready"
@@ -45,7 +44,7 @@ def main() -> None:
     faulthandler.disable()
     is_loading = True
     try:
-        function = _by_name(source) if isinstance(source, str) else pickle.loads(source)
+        function = load_function(source) if isinstance(source, str) else pickle.loads(source)
     except BaseException as error:
         print(f"{type(error).__name__}: {error}", file=sys.__stderr__, flush=True)
         os._exit(1)
@@ -54,18 +53,6 @@ def main() -> None:
     for request, arguments in calls.items():
         print(request, "=", call(function, arguments, write), file=answers, flush=True)
     os._exit(0)  # without waiting for threads that the function left
-
-
-def _by_name(name: str) -> Callable[..., Any]:
-    module, _, attribute = name.rpartition(":")
-    folder = Path.cwd()
-    if module.endswith(".py"):
-        folder, module = Path(module).resolve().parent, Path(module).stem
-    sys.path.insert(0, str(folder))
-    function = attrgetter(attribute)(import_module(module))
-    if not callable(function):
-        raise TypeError(f"{attribute} is not callable")
-    return function
 
 
 def call(function: Callable[..., Any], arguments: tuple[Any, ...], write: Writer) -> str:
