@@ -7,9 +7,9 @@ from math import isqrt
 from flint import arb, fmpq
 
 from pmlexact.core.partitions import profile_count
-from pmlexact.lecture.evidence import figure
 from pmlexact.lecture.settings import Settings
 from pmlexact.numbers import Computed, Real, compare
+from pmlexact.results.table import cell
 
 FAR = 10**9
 
@@ -58,4 +58,4 @@ def violations(
     for n in (*range(first, settings.bounds_to + 1), FAR):
         settings.progress("p(n) against a bound", min(n, settings.bounds_to), settings.bounds_to)
         if compare(fmpq(count(n)), bound(n)) not in ((-1,) if strict else (-1, 0)):
-            yield f"n = {n}: p(n) = {figure(count(n))}, and the bound is {figure(bound(n))}"
+            yield f"n = {n}: p(n) = {cell(count(n))}, and the bound is {cell(bound(n))}"

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from importlib import import_module
 
-from pmlexact.lecture.evidence import Finding
+from pmlexact.lecture.finding import Finding, Findings
 from pmlexact.lecture.settings import Settings
 from pmlexact.numbers import shown
 from pmlexact.support.errors import InputError
@@ -25,7 +25,7 @@ CLAIM_IDS = (
 )
 
 
-def check_claims(ids: Iterable[str] = CLAIM_IDS, settings: Settings | None = None) -> list[Finding]:
+def check_claims(ids: Iterable[str] = CLAIM_IDS, settings: Settings | None = None) -> Findings:
     """Compute the evidence for the claims with these ids."""
     wanted = list(dict.fromkeys([ids] if isinstance(ids, str) else ids))
     for name in wanted:
@@ -34,7 +34,7 @@ def check_claims(ids: Iterable[str] = CLAIM_IDS, settings: Settings | None = Non
                 f"no claim is called {shown(name)}; choose from {', '.join(CLAIM_IDS)}"
             )
     settings = settings or Settings()
-    findings = []
+    findings = Findings()
     for done, name in enumerate(wanted):
         settings.progress("claims", done, len(wanted))
         claim = import_module(f"pmlexact.lecture.claims.{name.replace('-', '_')}").CLAIM

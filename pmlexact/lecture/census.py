@@ -1,31 +1,31 @@
-"""Counts profiles by writing out every one of them, in compiled code."""
+"""Counts profiles by visiting every one of them."""
 
 import numpy as np
 
-from pmlexact.support.compiling import compiled
+from pmlexact.support.progress import Progress
+
+_BATCH = 2**14  # profiles extended at once; it bounds the memory
 
 
-def census(n: int) -> tuple[int, int]:
-    """How many profiles of n there are, and the total of their largest parts."""
-    return _visit_all(n, np.zeros(n + 1, np.int64))
+def census(largest_n: int, progress: Progress) -> list[tuple[int, int]]:
+    """For each n from 1, how many profiles of n there are, and the total of their largest parts.
 
-
-@compiled
-def _visit_all(n: int, parts: np.ndarray) -> tuple[int, int]:
-    # parts[: last + 1] is the current profile, ascending. Its successor in lexicographic order
-    # raises the last part but one and spreads what is left in parts of that size.
-    last = 1
-    parts[1] = n
-    visited = largest_total = 0
-    while last > 0:
-        rest = parts[last] - 1
-        last -= 1
-        size = parts[last] + 1
-        while size <= rest:
-            parts[last] = size
-            rest -= size
-            last += 1
-        parts[last] = size + rest
-        visited += 1
-        largest_total += parts[last]
-    return visited, largest_total
+    Each list of parts above 1 is visited once, as its sum and its largest part. Filled up with
+    singletons, it is one profile of each n from that sum on.
+    """
+    lists, largest_parts = np.zeros((2, largest_n + 1), np.int64)
+    pending = [(np.array([0]), np.array([1]))]  # the empty list, which is all singletons
+    while pending:
+        sums, largest = pending.pop()
+        lists += np.bincount(sums, minlength=largest_n + 1)
+        largest_parts += np.bincount(sums, largest, largest_n + 1).astype(np.int64)
+        progress("visiting profiles", int(lists.sum()), None)
+        # Extend each list in every way by one part, which is no smaller than the others.
+        least = np.maximum(largest, 2)
+        ways = np.maximum(largest_n - sums - least + 1, 0)
+        parts = np.repeat(least - (ways.cumsum() - ways), ways) + np.arange(ways.sum())
+        sums = np.repeat(sums, ways) + parts
+        pending += [
+            (sums[at : at + _BATCH], parts[at : at + _BATCH]) for at in range(0, len(sums), _BATCH)
+        ]
+    return list(zip(lists.cumsum().tolist(), largest_parts.cumsum().tolist(), strict=True))[1:]

@@ -7,7 +7,7 @@ from flint import fmpq
 
 from pmlexact.estimation import Experiment
 from pmlexact.estimation.experiment import Competition
-from pmlexact.lecture.evidence import Evidence, Plot, Table, check, figure
+from pmlexact.lecture.evidence import Evidence, check
 from pmlexact.lecture.experiments import (
     TWO_COINS,
     TWO_RIVALS,
@@ -17,11 +17,34 @@ from pmlexact.lecture.experiments import (
 )
 from pmlexact.lecture.settings import Settings
 from pmlexact.numbers import Exact, readable
+from pmlexact.results.table import Plot, Table, cell
 
 RANDOM_EXPERIMENTS = 300
 SMALL_ALPHABET = 3
 LONG_SAMPLES = (5, 10, 20, 30, 40, 60, 80, 100)
 RIVALS = (1, 2, 4, 8, 18, 38, 98)
+TERMS = (
+    (
+        "experiment",
+        "Finitely many laws on finitely many outcomes, a true value for each law, and an "
+        "estimate for each outcome.",
+    ),
+    (
+        "delta",
+        "Unless it is given, the largest probability that the estimator errs by more than eps.",
+    ),
+    (
+        "ML fails",
+        "The largest probability that the ML plug-in errs by more than 2 eps, when it "
+        "makes the worst choice allowed.",
+    ),
+    (
+        "bound",
+        "The theorem's limit on that: delta times the number of outcomes, divided by beta"
+        " if ML is approximate.",
+    ),
+    ("slack", "The bound less the probability that ML fails."),
+)
 
 RightSide = Callable[[Competition], Exact]
 
@@ -121,7 +144,14 @@ def _by_law(experiment: Experiment, result: Competition) -> Table:
         for number, (value, law) in enumerate(zip(experiment.values, result.laws, strict=True), 1)
     ]
     columns = ("law", "f", "estimator fails", "ML fails", "mass in case 2")
-    return Table(f"Your experiment, at eps = {figure(result.eps)}", columns, rows)
+    return Table(
+        f"Your experiment, at eps = {cell(result.eps)}",
+        columns,
+        rows,
+        note="Each row takes one law as the true one, and f is its true value. Case 2 of the "
+        "proof holds the outcomes too unlikely to protect ML, so ML fails no more often "
+        "than they occur.",
+    )
 
 
 def _slack_table(results: list[Competition], eps: fmpq) -> Table:
@@ -134,6 +164,8 @@ def _slack_table(results: list[Competition], eps: fmpq) -> Table:
         ("n", "outcomes", "delta", "ML fails", "bound", "slack"),
         rows,
         Plot(("delta", "ML fails", "bound"), "probability", log_y=True),
+        note="The outcomes are the profiles of n, and the estimator is the SML plug-in. The "
+        "bound says something only once it is below 1, and ML stays far under it.",
     )
 
 
@@ -147,4 +179,7 @@ def _tightness_table(results: list[Competition]) -> Table:
         ("outcomes", "ML fails", "bound", "ratio"),
         rows,
         Plot(("ML fails", "bound"), "probability", log_x=True),
+        note="Each rare outcome is likeliest under a wrong law, which misleads ML. The ratio "
+        "of failure to bound nears 1, so the number of outcomes cannot be dropped from "
+        "the bound.",
     )

@@ -1,13 +1,10 @@
-"""Claims, the evidence computed for them, and the one rule that turns evidence into a verdict."""
+"""Claims, and the evidence computed for them."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import asdict, dataclass
-from typing import Any, Literal
+from dataclasses import dataclass
 
 from pmlexact.lecture.settings import Settings
-from pmlexact.numbers import decimal
-
-Verdict = Literal["holds", "holds_with_correction", "illustrated", "fails"]
+from pmlexact.results.table import Table
 
 
 @dataclass(frozen=True)
@@ -35,28 +32,6 @@ def check(
 
 
 @dataclass(frozen=True)
-class Plot:
-    """Curves of a table's columns against its first, which the report draws."""
-
-    columns: Sequence[str]
-    y_label: str
-    log_x: bool = False
-    log_y: bool = False
-
-
-@dataclass(frozen=True)
-class Table:
-    title: str
-    columns: Sequence[str]
-    rows: Sequence[Sequence[Any]]
-    plot: Plot | None = None
-
-    @property
-    def cells(self) -> list[list[str]]:
-        return [list(map(figure, row)) for row in self.rows]
-
-
-@dataclass(frozen=True)
 class Evidence:
     checks: Sequence[Check]
     tables: Sequence[Table] = ()
@@ -66,6 +41,7 @@ class Evidence:
 @dataclass(frozen=True)
 class Claim:
     id: str
+    title: str
     statement: str
     examine: Callable[[Settings], Evidence]
     asymptotic: bool = False
@@ -74,50 +50,5 @@ class Claim:
     """The repaired statement, reported if the one as written has a counterexample."""
     slips: Sequence[str] = ()
     """Faults of wording in the lecture's text."""
-
-
-@dataclass(frozen=True)
-class Finding:
-    claim: Claim
-    evidence: Evidence
-
-    @property
-    def verdict(self) -> Verdict:
-        failed = [each for each in self.evidence.checks if not each.passed]
-        if not self.evidence.checks or not all(each.as_written for each in failed):
-            return "fails"
-        if self.claim.asymptotic:
-            return "illustrated"
-        return "holds_with_correction" if failed else "holds"
-
-    @property
-    def correction(self) -> str | None:
-        refuted = any(each.as_written and not each.passed for each in self.evidence.checks)
-        return self.claim.correction if refuted else None
-
-    def to_json(self) -> dict[str, Any]:
-        checks, tables = self.evidence.checks, self.evidence.tables
-        return {
-            "id": self.claim.id,
-            "statement": self.claim.statement,
-            "verdict": self.verdict,
-            "correction": self.correction,
-            "slips": list(self.claim.slips),
-            "evidence": {
-                "checks": [asdict(each) | {"passed": each.passed} for each in checks],
-                "tables": [
-                    {"title": table.title, "columns": list(table.columns), "rows": table.cells}
-                    for table in tables
-                ],
-                "observations": list(self.evidence.observations),
-            },
-        }
-
-
-def figure(value: Any) -> str:
-    """A table cell: text as it is, and numbers to five digits, cut and not rounded."""
-    if isinstance(value, str):
-        return value
-    if isinstance(value, int) and abs(value) < 10**12:
-        return f"{value:,}"
-    return decimal(value, 5)
+    terms: Sequence[tuple[str, str]] = ()
+    """Each word that the evidence uses in a special sense, and what it means."""

@@ -8,6 +8,14 @@ from pmlexact.lecture.evidence import Check, check
 from pmlexact.likelihood.probability import exact_probability
 from pmlexact.numbers import readable
 
+CERTIFICATE_TERMS = (
+    ("continuous mass", "Probability spread so thinly that each draw from it is a new symbol."),
+    (
+        "certificate",
+        "A stored proof that no other distribution does better. Replaying it checks each step.",
+    ),
+)
+
 
 def certified(profile: Profile, claimed: Distribution, max_support: int | None = None) -> Check:
     value = exact_probability(profile, claimed)

@@ -34,7 +34,7 @@ class Settings:
     sequences_to: int = 6
     """The largest n at which every sequence is listed."""
     enumerate_to: int = 70
-    """The largest n at which every profile is written out."""
+    """The largest n at which every profile is visited."""
     bounds_to: int = 10_000
     """The largest n at which p(n) is compared with its bounds, besides 10^9."""
     code_to: int = 30

@@ -80,6 +80,8 @@ def logarithm(value: Any, base: Any = E) -> Any:
     >>> logarithm(fmpq(1, 8), 4), logarithm(6) - logarithm(2) == logarithm(3)
     (-3/2, True)
     """
+    if isinstance(value, Formula) and value.operation is arb.exp:
+        return from_nats(value.operands[0], base)  # the power's own ball may reach down to zero
     if not isinstance(value, PLAIN):
         return from_nats(Formula(arb.log, value), base)
     if value == 0:

@@ -72,7 +72,17 @@ def test_the_report_is_one_self_contained_page(default_run):
     )
     plots = " ".join(re.findall(r'<img alt="(.*?)"', page))
     assert all(topic in plots for topic in ("p(n) against", "Slack", "squared error"))
-    assert "n &lt;= 70" in page and "n <= 70" not in page
+    assert "<script" not in page and "<msqrt>" in page
+    text = re.sub(r"<(math|style).*?</\1>|<.*?>", " ", page, flags=re.DOTALL)
+    assert not re.findall(r"\S*(?:\^|sqrt|\beps\b|\bdelta\b|\bbeta\b|&lt;=)\S*", text)
+
+
+def test_each_table_is_explained_and_terms_come_first(default_run):
+    claims, folder = default_run
+    assert all(table["note"] for claim in claims.values() for table in claim["evidence"]["tables"])
+    page = (folder / "index.html").read_text(encoding="utf-8")
+    for term in ("chain", "slack", "half fail", "approximate PML", "Miller-Madow"):
+        assert page.index(f"<dt>{term}</dt>") < page.index(f"<th>{term}</th>")
 
 
 @pytest.mark.slow

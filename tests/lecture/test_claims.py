@@ -23,8 +23,9 @@ from pmlexact.lecture.claims import (
     theorem_4,
     unseen_symbols,
 )
-from pmlexact.lecture.evidence import Evidence, Finding
+from pmlexact.lecture.evidence import Evidence
 from pmlexact.lecture.experiments import TWO_RIVALS
+from pmlexact.lecture.finding import Finding
 from pmlexact.proof.certificate import FalseCertificateError
 
 SMALL = Settings(alphabet=3, up_to=4, sequences_to=4, enumerate_to=12, bounds_to=200, code_to=8)
@@ -96,7 +97,12 @@ def test_the_verdict_follows_the_evidence():
 
 def test_a_miscount_is_noticed(monkeypatch):
     true_census = census.census
-    monkeypatch.setattr(census, "census", lambda n: (true_census(n)[0] + (n == 9), 0))
+
+    def one_too_many(largest_n, progress):
+        *others, (visited, largest_total) = true_census(largest_n, progress)
+        return [*others, (visited + 1, largest_total)]
+
+    monkeypatch.setattr(census, "census", one_too_many)
     assert check_claims("lemma-3", SMALL)[0].verdict == "fails"
 
 
@@ -152,6 +158,17 @@ def test_the_chain_meets_its_target_at_the_stated_accuracy(approximate):
 def test_the_profiles_said_to_have_no_discrete_maximiser(counts):
     solution = pml(Profile(counts))
     assert solution.unique and solution.distribution.has_continuous_mass
+
+
+def test_findings_show_in_jupyter():
+    findings = check_claims(["median-trick", "sml"], SMALL)
+    assert (
+        findings._repr_html_().count("<tr>") == 2 and "The median trick" in findings._repr_html_()
+    )
+    assert "<math" in findings[0]._repr_html_() and "<table>" in findings[0]._repr_html_()
+    assert len(findings[0].plot().axes[0].lines) == 3
+    with pytest.raises(InputError, match="nothing to plot"):
+        findings[1].plot()
 
 
 def test_unusable_settings_are_named():

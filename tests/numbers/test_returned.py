@@ -18,6 +18,7 @@ from pmlexact.estimation import Entropy, Risk, SupportCoverage, sml_plugin, zipf
 from pmlexact.numbers import (
     Computed,
     Enclosed,
+    Formula,
     NumberField,
     Rational,
     compare,
@@ -204,6 +205,10 @@ def test_what_is_printed_of_a_limited_number_holds_at_both_ends(middle, radius, 
         else:
             last_place = Fraction(10) ** Decimal(text).as_tuple().exponent
             assert 0 <= (end - Fraction(text)) * (1 if end > 0 else -1) < last_place
+
+
+def test_the_logarithm_of_a_rough_power_stays_finite():
+    assert decimal(logarithm(Formula(arb.exp, limited(-12345, 30)))) == "-1.23e4"
 
 
 def test_a_limited_number_is_evaluated_once_and_says_when_it_cannot_decide():

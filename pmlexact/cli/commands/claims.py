@@ -13,7 +13,7 @@ from pmlexact.support.errors import InputError
 from pmlexact.support.files import atomic_write, check_writable
 
 if TYPE_CHECKING:
-    from pmlexact.lecture.evidence import Finding
+    from pmlexact.lecture.finding import Finding
 
 
 @click.command("claims")
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @click.option("--alphabet", metavar="K", help="Symbols in the checks on profiles.  [default: 6]")
 @click.option("--up-to", metavar="N", help="The largest n in those checks.  [default: 14]")
 @click.option("--sequences-to", metavar="N", help="List every sequence up to N.  [default: 6]")
-@click.option("--enumerate-to", metavar="N", help="Write out every profile up to N.  [default: 70]")
+@click.option("--enumerate-to", metavar="N", help="Visit every profile up to N.  [default: 70]")
 @click.option("--bounds-to", metavar="N", help="Compare p(n) with its bounds.  [default: 10000]")
 @click.option("--code-to", metavar="N", help="Encode every profile up to N.  [default: 30]")
 @click.option("--blocks-to", metavar="M", help="The most blocks in a median.  [default: 200]")
@@ -79,8 +79,10 @@ def command(
     else:
         blocks = list(map(_text, findings))
         if len(findings) > 1:
-            verdicts = ((finding.claim.id, finding.verdict) for finding in findings)
-            blocks.append(table(verdicts, ("Claim", "Verdict")))
+            verdicts = (
+                (finding.claim.id, finding.verdict, finding.claim.title) for finding in findings
+            )
+            blocks.append(table(verdicts, ("Claim", "Verdict", "Title")))
         click.echo("\n\n".join(blocks))
     if any(finding.verdict == "fails" for finding in findings):
         sys.exit(1)
@@ -98,13 +100,14 @@ def _text(finding: "Finding") -> str:
     lines = [f"{claim.id}: {finding.verdict}", _wrapped(claim.statement)]
     if finding.correction:
         lines.append(_wrapped(finding.correction, "Correction: "))
+    lines += (_wrapped(meaning, f"{term}: ") for term, meaning in claim.terms)
     for check in evidence.checks:
         witness = "" if check.passed else f" Counterexample: {check.counterexample}."
         lines.append(
             _wrapped(f"{check.statement} ({check.range}).{witness}", f"[{check.outcome}] ")
         )
     for each in evidence.tables:
-        lines += [_wrapped(f"{each.title}:"), table(each.cells, each.columns, indent=4)]
+        lines += [_wrapped(f"{each.title}. {each.note}"), table(each.cells, each.columns, indent=4)]
     lines += map(_wrapped, evidence.observations)
     lines += (_wrapped(slip, "Slip: ") for slip in claim.slips)
     return "\n".join(lines)

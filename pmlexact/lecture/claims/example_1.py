@@ -8,7 +8,7 @@ from pmlexact.core.distribution import Distribution
 from pmlexact.core.polynomial import profile_polynomial
 from pmlexact.core.profile import Profile
 from pmlexact.lecture.evidence import Claim, Evidence, check
-from pmlexact.lecture.optimum import certified
+from pmlexact.lecture.optimum import CERTIFICATE_TERMS, certified
 from pmlexact.lecture.settings import Settings
 
 PROFILE = Profile([2, 1])
@@ -54,9 +54,19 @@ def _squares(size: int, bound: str) -> Iterator[str]:
 
 CLAIM = Claim(
     "example-1",
+    "Example 1: the PML of aab",
     "The profile 2,1 of aab has a six-term probability on three symbols. The sum of p(a)^2 p(b) is "
     "at most 1/4, so the PML is uniform on 2 symbols, whatever support is allowed.",
     examine,
+    terms=(
+        ("p(a)", "The probability of the symbol a. Sums run over different symbols a and b."),
+        (
+            "pattern",
+            "A sequence up to the names of its symbols. The profile 2,1 has three: aab, aba "
+            "and abb.",
+        ),
+        *CERTIFICATE_TERMS,
+    ),
     slips=(
         "The lecture writes p(1-a) for 1 - p(a).",
         "Its 1/4 is the probability of the pattern. That of the profile is 3/4.",

@@ -4,9 +4,10 @@ from flint import fmpq
 
 from pmlexact.lecture import bounds
 from pmlexact.lecture.bounds import Bound, compared_range, count, violations
-from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check
+from pmlexact.lecture.evidence import Claim, Evidence, check
 from pmlexact.lecture.settings import Settings
-from pmlexact.numbers import Computed, Real, compare, rough
+from pmlexact.numbers import Real, compare, logarithm
+from pmlexact.results.table import Plot, Table
 
 SHOWN = (2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000, 5000, 20_000)
 
@@ -34,14 +35,17 @@ def examine(settings: Settings, bound: Bound = bounds.root_exponential) -> Evide
             for n in SHOWN
         ],
         Plot(("p(n)", *bounds.BOUNDS), "log10 of the number", log_x=True, log_y=True),
+        note="Each entry is about the number of digits. For the last two bounds it grows like "
+        "sqrt(n), as it does for p(n), while Lemma 3 has an extra factor log n.",
     )
     formula = Table(
         "The asymptotic formula e^(pi sqrt(2n/3)) / (4 n sqrt(3))",
-        ("n", "p(n)", "formula", "formula / p(n)"),
+        ("n", "p(n)", "formula", "ratio"),
         [
             (n, count(n), bounds.asymptotic_count(n), bounds.asymptotic_count(n) / count(n))
             for n in (1, 10, 100, 1000, 10_000, 10**6, bounds.FAR)
         ],
+        note="The ratio falls towards 1, so the exponent pi sqrt(2n/3) cannot be improved.",
     )
     observation = (
         f"Up to n = {settings.bounds_to:,}, the last n at which the bound is no tighter than "
@@ -51,11 +55,12 @@ def examine(settings: Settings, bound: Bound = bounds.root_exponential) -> Evide
 
 
 def _log10(value: Real) -> Real:
-    return Computed(lambda bits: rough(value, bits).log_base(10))
+    return logarithm(value, 10)
 
 
 CLAIM = Claim(
     "hardy-ramanujan",
+    "The bound of Hardy and Ramanujan",
     "There are at most e^(3 sqrt(n)) profiles of length n.",
     examine,
     slips=(

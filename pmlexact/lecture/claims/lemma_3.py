@@ -8,9 +8,10 @@ from pmlexact.core.partitions import profiles
 from pmlexact.core.profile import Profile
 from pmlexact.lecture import code
 from pmlexact.lecture.bounds import Bound, compared_range, compression_bound, count, violations
-from pmlexact.lecture.evidence import Claim, Evidence, Table, check
+from pmlexact.lecture.evidence import Claim, Evidence, check
 from pmlexact.lecture.settings import Settings
-from pmlexact.numbers import Computed, compare, rough
+from pmlexact.numbers import Real, compare, logarithm
+from pmlexact.results.table import Table
 
 Encoder = Callable[[Profile], str]
 
@@ -32,7 +33,7 @@ def examine(
             violations(bound, settings, strict=True, first=2),
         ),
         check(
-            "Writing out the profiles one by one gives p(n) of them",
+            "Visiting the profiles one by one gives p(n) of them",
             f"every n <= {settings.enumerate_to}",
             _miscounts(settings),
         ),
@@ -47,21 +48,31 @@ def examine(
         for n in (1, 2, 3, 5, 10, 30, 70, 100, 1000)
     ]
     columns = ("n", "p(n)", "bits needed", "bits in our code", "bits allowed")
-    return Evidence(checks, [Table("The length of a word", columns, rows)])
+    return Evidence(
+        checks,
+        [
+            Table(
+                "The length of a word",
+                columns,
+                rows,
+                note="A code gives each profile of n a word of bits. Any code needs log2(p(n)), "
+                "and the lemma allows 2 sqrt(n) log2(n). Ours always lies between the two.",
+            )
+        ],
+    )
 
 
-def _bits_allowed(bound: Bound, n: int) -> Computed:
-    return Computed(lambda bits: rough(bound(n), bits).log_base(2))
+def _bits_allowed(bound: Bound, n: int) -> Real:
+    return logarithm(bound(n), 2)
 
 
 def _miscounts(settings: Settings) -> Iterator[str]:
-    from pmlexact.lecture.census import census
+    from pmlexact.lecture.census import census  # loads numpy
 
-    for n in range(1, settings.enumerate_to + 1):
-        settings.progress("writing out profiles", n - 1, settings.enumerate_to)
-        visited, largest_total = census(n)
+    tallies = census(settings.enumerate_to, settings.progress)
+    for n, (visited, largest_total) in enumerate(tallies, 1):
         if visited != count(n):
-            yield f"n = {n}: {visited} were written out, and p(n) = {count(n)}"
+            yield f"n = {n}: {visited} were visited, and p(n) = {count(n)}"
         # The largest parts add up to the number of all parts, which has a formula of its own.
         if largest_total != sum(fmpz(j).divisor_sigma(0) * count(n - j) for j in range(1, n + 1)):
             yield f"n = {n}: the largest parts do not add up as they should"
@@ -81,6 +92,7 @@ def _code_faults(settings: Settings, bound: Bound, encode: Encoder) -> Iterator[
 
 CLAIM = Claim(
     "lemma-3",
+    "Lemma 3: there are few profiles",
     "There are fewer than 2^(2 sqrt(n) log2(n)) profiles of length n.",
     examine,
     correction="There are at most 2^(2 sqrt(n) log2(n)) profiles of n, and fewer for n >= 2.",

@@ -8,9 +8,10 @@ from flint import fmpq
 from pmlexact.core.distribution import Distribution
 from pmlexact.estimation import Entropy, Risk, sample_complexity, sml_plugin
 from pmlexact.estimation.binomial import binomial_tail
-from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check, figure
+from pmlexact.lecture.evidence import Claim, Evidence, check
 from pmlexact.lecture.settings import Settings
 from pmlexact.numbers import logarithm, to_rational
+from pmlexact.results.table import Plot, Table, cell
 
 BLOCK_FAILURE = fmpq(1, 10)
 SHOWN = (1, 3, 5, 11, 21, 51, 101)
@@ -48,10 +49,17 @@ def examine(settings: Settings, decay: str = "3/5") -> Evidence:
             (f"m = {m}" for m, exact, tail, *_ in rows if exact > tail),
         ),
     ]
-    columns = ("m", "the real median fails", "half fail", f"({ratio})^m", "-ln(half fail) / m")
+    columns = ("m", "the real median fails", "half fail", f"({ratio})^m", "c")
     plot = Plot(columns[1:4], "probability", log_y=True)
-    observation = f"So c = ln({1 / ratio}) = {figure(logarithm(1 / ratio))}."
-    return Evidence(checks, [Table("The median of m blocks", columns, rows, plot)], [observation])
+    observation = f"So c = ln({1 / ratio}) = {cell(logarithm(1 / ratio))}."
+    note = (
+        "Each probability falls exponentially with m, and stays below the next. The last "
+        "column is the c for which half fail with probability e^(-cm); it falls towards a"
+        " limit."
+    )
+    return Evidence(
+        checks, [Table("The median of m blocks", columns, rows, plot, note)], [observation]
+    )
 
 
 def _rate(blocks: int) -> object:
@@ -62,12 +70,26 @@ def _excesses(settings: Settings, ratio: fmpq) -> Iterator[str]:
     for m in range(1, settings.blocks_to + 1):
         settings.progress("binomial tails", m - 1, settings.blocks_to)
         if half_fail(m) > ratio**m:
-            yield f"m = {m}: the tail is {figure(half_fail(m))}, above {figure(ratio**m)}"
+            yield f"m = {m}: the tail is {cell(half_fail(m))}, above {cell(ratio**m)}"
 
 
 CLAIM = Claim(
     "median-trick",
+    "The median trick",
     "If an estimate fails with probability at most 0.1, then the median of m independent ones "
     "fails with probability at most e^(-cm), for a constant c.",
     examine,
+    terms=(
+        ("block", "One of m independent samples, each of which gives an estimate."),
+        (
+            "half fail",
+            "The probability that at least half of the blocks fail, if each does with "
+            "probability 0.1. Only then can the median fail.",
+        ),
+        (
+            "real median",
+            "The median of the blocks' SML estimates of entropy, in the case that the last "
+            "check names.",
+        ),
+    ),
 )

@@ -15,10 +15,11 @@ from pmlexact.core.distribution import Distribution
 from pmlexact.estimation import Entropy, WorstCase, mcdiarmid_bound, pml_plugin, sml_plugin
 from pmlexact.estimation.failure import farther_than
 from pmlexact.lecture.bounds import FAR, count, root_exponential
-from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check
+from pmlexact.lecture.evidence import Claim, Evidence, check
 from pmlexact.lecture.experiments import entropy_experiment, small_class
 from pmlexact.lecture.settings import Settings
 from pmlexact.numbers import Computed, Real, compare, logarithm, rough
+from pmlexact.results.table import Plot, Table
 
 CHECKED = (2, 10, 40, 160)
 
@@ -61,7 +62,7 @@ def examine(settings: Settings) -> Evidence:
         unproved.update(*(risk.best_known for risk in worst.risks))
     checks = [
         check(
-            "The bias bound, the constant and McDiarmid's bound agree with exact risks",
+            "The bias bound, the bounded difference and McDiarmid's bound agree with exact risks",
             f"the SML entropy on 3 symbols at n = {', '.join(map(str, CHECKED))}",
             _faulty_links(eps),
         ),
@@ -77,8 +78,10 @@ def examine(settings: Settings) -> Evidence:
     ]
     exactly = Table(
         f"The worst probability of an entropy error above 2 eps, at eps = {eps} bits",
-        ("n", "PML", "chain", "approximate PML", "chain / beta"),
+        ("n", "PML", "chain", "approximate PML", "its chain"),
         rows,
+        note="Each exact probability stands beside its bound. A bound above 1 says nothing, "
+        "however rarely PML really fails.",
     )
     whole_range = logarithm(fmpq(size), 2)
     columns = ("n", "PML", "approximate PML", "log2(k)")
@@ -90,14 +93,13 @@ def examine(settings: Settings) -> Evidence:
             for i in range(1, 10)
         ],
         Plot(columns[1:], "2 eps, bits", log_x=True),
+        note="Any guess is right within log2(k) bits, so the chain is of use only below that "
+        "line. Approximating PML costs little.",
     )
     informative = sum(compare(bound, fmpq(1)) == -1 for _, _, bound, *_ in rows)
     observations = [
-        "Here eps covers bias and deviation together, so 2 eps is what the lecture calls 4 eps.",
         f"The chain is below 1 in {informative} of the rows of the first table. In the others, "
         "comparing it with an exact probability tests nothing.",
-        "The chain uses the SML plug-in, whose constants are known for every distribution. "
-        "Approximate PML takes the worst law of the finite class within beta = e^(-sqrt(n)).",
         "The chain's accuracy beats the trivial log2(k) "
         + _crossing(lambda n: compare(accuracy(n, size, False), whole_range)),
         f"At eps = {eps} bits its bound falls below 1 "
@@ -138,9 +140,29 @@ def _crossing(order: Callable[[int], int | None]) -> str:
 
 CLAIM = Claim(
     "pml-optimality",
+    "The PML plug-in is sample-optimal",
     "By McDiarmid's inequality and Theorem 2, the PML plug-in estimates entropy within 4 eps "
     "except with probability e^(-sqrt(n)), even if PML is only approximated within e^(-sqrt(n)).",
     examine,
+    terms=(
+        (
+            "chain",
+            "The bound that the lecture's argument gives, step by step. McDiarmid's "
+            "inequality limits how often one estimator errs by more than eps, and Theorem 2 "
+            "multiplies that by p(n). We start from the SML plug-in, whose bias and bounded "
+            "difference are known for every distribution.",
+        ),
+        (
+            "approximate PML",
+            "The worst law of a finite class whose likelihood is at least beta = e^(-sqrt(n))"
+            " times the largest. Its bound is the chain divided by beta.",
+        ),
+        (
+            "2 eps",
+            "Here eps covers bias and deviation together, so 2 eps is what the lecture calls "
+            "4 eps.",
+        ),
+    ),
     asymptotic=True,
     slips=(
         "The lecture asks for a lower bound on the bias of PML. What McDiarmid's inequality must "

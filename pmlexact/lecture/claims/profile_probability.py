@@ -58,8 +58,10 @@ def _total(n: int) -> dict[Any, Any]:
 
 CLAIM = Claim(
     "profile-probability",
+    "The probability of a profile",
     "The probability of a profile is the sum of the probabilities of the sequences that have it.",
     examine,
+    terms=(("power sum", "The sum over all symbols of one power of their probabilities."),),
     slips=(
         "The lecture writes a profile as a set. It is the multiset of the non-zero counts: as "
         "sets, 2,2,1 and 2,1,1,1 would be the same.",

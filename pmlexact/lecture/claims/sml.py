@@ -68,6 +68,7 @@ def _better_points(size: int, largest: int, maximiser: Maximiser) -> Iterator[st
 
 CLAIM = Claim(
     "sml",
+    "The empirical distribution makes the sequence likeliest",
     "The empirical distribution, count over n, maximises the probability of the sequence.",
     examine,
 )

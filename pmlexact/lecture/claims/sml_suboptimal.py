@@ -13,10 +13,11 @@ from pmlexact.estimation import (
     pml_plugin,
     sml_plugin,
 )
-from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check
+from pmlexact.lecture.evidence import Claim, Evidence, check
 from pmlexact.lecture.experiments import large_class, small_class
 from pmlexact.lecture.settings import Settings
 from pmlexact.numbers import Real, compare, power
+from pmlexact.results.table import Plot, Table
 
 LARGE = 256
 SAMPLES = (32, 64, 128, 192, 256, 384, 512, 768)
@@ -33,8 +34,7 @@ def _estimators(size: int) -> dict[str, Any]:
 
 
 def _error(worst: WorstCase) -> Real:
-    square = worst.mean_squared_error.value
-    return power(square, fmpq(1, 2))
+    return power(worst.mean_squared_error.value, fmpq(1, 2))
 
 
 def examine(settings: Settings) -> Evidence:
@@ -53,6 +53,8 @@ def examine(settings: Settings) -> Evidence:
         ("n", *estimators),
         rows,
         Plot(tuple(estimators), ERROR),
+        note="Lower is better. SML takes unseen symbols to be absent, which the other "
+        "estimators correct for.",
     )
     underestimates = check(
         "The SML plug-in never overestimates entropy on average",
@@ -67,12 +69,8 @@ def examine(settings: Settings) -> Evidence:
     unproved = {p for case in cases.values() for risk in case["PML"].risks for p in risk.best_known}
     status = f"only best known for {len(unproved)}" if unproved else "proven for all"
     observation = f"The PML is {status} of the profiles in the first table."
-    classes = (
-        "The small class is Zipf's law and every distribution in multiples of 1/k. The large one "
-        "is uniform on k, uniform on k/2, and half the mass in atoms of 1/k with half in 2/k."
-    )
     tables = [small, _large_alphabet(), _scaling()]
-    return Evidence([underestimates], tables, [observation, classes])
+    return Evidence([underestimates], tables, [observation])
 
 
 def _large_alphabet() -> Table:
@@ -82,6 +80,8 @@ def _large_alphabet() -> Table:
         ("n", *estimators),
         [(n, *(_error(WorstCase(family, n, e)) for e in estimators.values())) for n in SAMPLES],
         Plot(tuple(estimators), ERROR),
+        note="The polynomial is within half a bit with a quarter as many draws as symbols. SML"
+        " needs nearly twice as many as symbols.",
     )
 
 
@@ -94,13 +94,31 @@ def _scaling() -> Table:
         rows.append((size, *(_error(WorstCase(family, n, estimators[name])) for name, n in runs)))
     columns = ("k", "SML, n = k", "SML, n = 2k / ln k", "polynomial, n = 2k / ln k")
     plot = Plot(columns[1:], ERROR, log_x=True)
-    return Table("The same error as the alphabet grows", columns, rows, plot)
+    return Table(
+        "The same error as the alphabet grows",
+        columns,
+        rows,
+        plot,
+        note="With k draws the error of SML stays level, and with k / log k it grows. That of "
+        "the polynomial does not grow: this is the factor log k.",
+    )
 
 
 CLAIM = Claim(
     "sml-suboptimal",
+    "The empirical plug-in wastes samples",
     "For the entropy of k symbols within eps, the empirical plug-in takes about k / eps samples, "
     "which is log k times as many as the best estimator.",
     examine,
+    terms=(
+        ("Miller-Madow", "The SML plug-in, corrected for the first term of its bias."),
+        ("polynomial", "The estimator of Lemma 5, which uses a best polynomial for rare symbols."),
+        ("small class", "Zipf's law on k symbols, and every distribution in multiples of 1/k."),
+        (
+            "large class",
+            "Uniform on k, uniform on k/2, and half the mass in atoms of 1/k with half in "
+            "atoms of 2/k.",
+        ),
+    ),
     asymptotic=True,
 )

@@ -4,7 +4,7 @@ from operator import attrgetter
 
 from flint import fmpq
 
-from pmlexact.lecture.competitions import RightSide, compete
+from pmlexact.lecture.competitions import TERMS, RightSide, compete
 from pmlexact.lecture.evidence import Claim, Evidence
 from pmlexact.lecture.settings import Settings
 
@@ -17,10 +17,12 @@ def examine(settings: Settings, widening: int = 2, right_side: RightSide = THEOR
 
 CLAIM = Claim(
     "theorem-2",
+    "Theorem 2: maximum likelihood competes with every estimator",
     "If some estimator errs by more than eps with probability below delta under every law, then "
     "the maximum likelihood (ML) plug-in errs by more than 2 eps with probability below delta "
     "times the number of outcomes.",
     examine,
+    terms=TERMS,
     slips=(
         "In case 1 of the proof, the triangle inequality gives 2 eps, misprinted as 2 delta.",
         "Two hypotheses are unstated: the outcomes are finite in number, and the maximum "

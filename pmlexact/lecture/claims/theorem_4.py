@@ -13,9 +13,10 @@ from pmlexact.core.partitions import profile_count
 from pmlexact.core.profile import Profile
 from pmlexact.estimation import grid
 from pmlexact.lecture.claims.median_trick import half_fail
-from pmlexact.lecture.evidence import Claim, Evidence, Plot, Table, check, figure
+from pmlexact.lecture.evidence import Claim, Evidence, check
 from pmlexact.lecture.settings import Settings
 from pmlexact.numbers import Computed
+from pmlexact.results.table import Plot, Table, cell
 from pmlexact.support.limits import check_limit
 
 BLOCK_SIZES = (1, 2, 4, 8, 16, 32, 64)
@@ -53,13 +54,15 @@ def examine(settings: Settings) -> Evidence:
         m = next(m for m in count(1, 2) if 2 * half_fail(m) * profile_count(n * m) < delta)
         rows.append((n, m, n * m, fmpq(m, n)))
     table = Table(
-        f"The least odd m with 2 Pr(half of m blocks fail) p(nm) < {delta}",
-        ("n", "m", "samples", "samples / n^2"),
+        f"The least odd m at which 2 p(nm) times the chance that half fail is below {delta}",
+        ("n", "m", "samples", "nm / n^2"),
         rows,
         Plot(("samples",), "samples, nm", log_x=True, log_y=True),
+        note="With so many blocks, Theorem 2 assures that PML reaches the goal. The samples "
+        "grow like n^2, as the last column levels off.",
     )
     limit = Computed(lambda bits: 2 * arb.pi() ** 2 / (3 * arb(fmpq(5, 3)).log() ** 2))
-    observation = f"The last column should tend to 2 pi^2 / (3 ln(5/3)^2) = {figure(limit)}."
+    observation = f"The last column should tend to 2 pi^2 / (3 ln(5/3)^2) = {cell(limit)}."
     return Evidence(checks, [table], [observation])
 
 
@@ -91,9 +94,18 @@ def _repair_faults(by_profile: dict[Profile, dict[Draws, int]]) -> Iterator[str]
 
 CLAIM = Claim(
     "theorem-4",
+    "Theorem 4: quadratically many samples suffice",
     "If some estimator reaches accuracy eps with n samples and a constant failure probability, "
     "then the PML plug-in reaches 2 eps with O(n^2) samples.",
     examine,
+    terms=(
+        (
+            "block",
+            "One of m independent samples of n draws. The estimator fails on each with "
+            "probability at most 0.1.",
+        ),
+        ("pooled profile", "The profile of all nm draws together, which is what PML sees."),
+    ),
     asymptotic=True,
     correction="Theorem 2 needs an estimator that sees only the profile of the whole sample, but "
     "the median also depends on how the draws fall into blocks. Replace it by its conditional "
