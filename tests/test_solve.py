@@ -4,7 +4,7 @@ import random
 import pytest
 import sympy
 
-from pmlexact import Distribution, InputError, LimitError, Profile, decimal, pml
+from pmlexact import Distribution, InputError, Profile, decimal, pml
 from pmlexact.likelihood.probability import probability_value
 
 
@@ -43,12 +43,6 @@ def test_long_work_reports_progress():
     labels = set()
     pml(zipf_sample(60, 40), progress=lambda label, done, total: labels.add(label))
     assert "shapes tried" in labels
-
-
-@pytest.mark.parametrize("profile", [zipf_sample(50_000, 10_000), Profile([200_000, 1])])
-def test_a_large_profile_is_refused_with_its_cost_and_a_way_out(profile):
-    with pytest.raises(LimitError, match=r"too large to solve.*about.*subsample"):
-        pml(profile)
 
 
 @pytest.mark.parametrize("limit", [0, -1, float("nan"), "soon"])

@@ -1,29 +1,49 @@
 """A solution as a person wants to read it."""
 
 import math
+from collections.abc import Callable
 
-from pmlexact.cli.output import counted, decimal_text, number_text, profile_heading, table
+from flint import fmpq
+
+from pmlexact.cli.output import profile_heading, table
 from pmlexact.core.distribution import Distribution
-from pmlexact.numbers import Algebraic, Real, readable
+from pmlexact.numbers import (
+    BITS,
+    Algebraic,
+    Real,
+    decimal_text,
+    endpoints,
+    exact_text,
+    logarithm,
+    number_text,
+    rough,
+)
+from pmlexact.results.plot import title
 from pmlexact.results.plug_ins import plug_ins, unseen_symbols
 from pmlexact.results.solution import Solution
+from pmlexact.support.text import counted
 
-SUMMARY_DIGITS = 6
+DEFAULT_DIGITS, SUMMARY_DIGITS = 17, 6
+MAX_ROWS = 40
 _SHORT_POLYNOMIAL = 70  # characters
 _SHORT_DEGREE = 8
+_ROUNDED_BITS = 36  # a fraction this long, in an unproved answer, came from rounding floats
+_TINY = fmpq(1, 10**6)  # a smaller probability is easier to read as its logarithm
+_WIDE_NATS = 0.1
 
 
-def render_solution(solution: Solution, digits: int = 17, base: str = "2") -> str:
+def render_solution(solution: Solution, digits: int = DEFAULT_DIGITS, base: str = "2") -> str:
     distribution, unseen = solution.distribution, unseen_symbols(solution)
-    rows = [(f"{counted(k, 'atom')} of", _value(p, digits)) for p, k in distribution.levels]
-    if distribution.has_continuous_mass:
-        rows.append(("continuous mass", _value(distribution.continuous_mass, digits)))
+    shown = digits if digits > DEFAULT_DIGITS else min(digits, SUMMARY_DIGITS)
+    if solution.status != "proven" and _is_rounded(distribution):
+        rows = distribution.rows(lambda p: decimal_text(p, shown), MAX_ROWS)
+    else:
+        rows = distribution.rows(lambda p: _value(p, digits), MAX_ROWS)
     facts = [
-        ("Probability", _value(solution.value, digits)),
+        *probability_rows("Probability", solution.value, digits, _value),
         *_status(solution, digits),
         ("Unseen symbols", "infinitely many" if unseen == math.inf else f"{unseen:,}"),
     ]
-    shown = digits if digits > 17 else min(digits, SUMMARY_DIGITS)
     comparison = [
         (each.label, decimal_text(each.pml, shown), decimal_text(each.sml, shown))
         for each in plug_ins(solution, base)
@@ -38,11 +58,25 @@ def render_solution(solution: Solution, digits: int = 17, base: str = "2") -> st
     )
 
 
-def title(solution: Solution) -> str:
-    kind = "PML distribution" if solution.status == "proven" else "Best known distribution"
-    if solution.max_support is None:
-        return kind
-    return f"{kind} on at most {counted(solution.max_support, 'symbol')}"
+def probability_rows(
+    label: str, value: Real, digits: int, show: Callable[[Real, int], str] = number_text
+) -> list[tuple[str, str]]:
+    """A probability, and its logarithm if it is tiny. If no digit is known, just bounds on that."""
+    ball = rough(value, BITS)
+    if ball.is_zero() or ball > _TINY:
+        return [(label, show(value, digits))]
+    log_value = logarithm(value)
+    log_ball = rough(log_value, BITS)
+    if log_ball.rad() < _WIDE_NATS:
+        return [(label, show(value, digits)), ("Its natural log", decimal_text(log_value, digits))]
+    lower, upper = endpoints(log_ball)
+    ends = (lower * 10).floor(), (upper * 10).ceil()
+    return [(label, "between exp({:.1f}) and exp({:.1f})".format(*(int(end) / 10 for end in ends)))]
+
+
+def _is_rounded(distribution: Distribution) -> bool:
+    values = (level.probability for level in distribution.levels)
+    return any(isinstance(p, fmpq) and p.height_bits() > _ROUNDED_BITS for p in values)
 
 
 def _shape(distribution: Distribution) -> str:
@@ -58,7 +92,7 @@ def _shape(distribution: Distribution) -> str:
 
 def _value(number: Real, digits: int) -> str:
     text = number_text(number, digits)
-    if not isinstance(number, Algebraic) or "..." not in readable(number):
+    if not isinstance(number, Algebraic) or exact_text(number):
         return text
     if number.field.degree <= _SHORT_DEGREE:
         polynomial = number.polynomial.str().replace("+ (-", "- ").replace(")", "")

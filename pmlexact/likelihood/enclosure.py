@@ -5,8 +5,8 @@ samples that are far too large for them. Past that there are the bounds for many
 """
 
 import math
+import numbers
 from contextlib import suppress
-from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from flint import arb
@@ -15,10 +15,12 @@ from pmlexact.core.distribution import Distribution, as_distribution
 from pmlexact.core.profile import Profile, as_profile
 from pmlexact.likelihood import routes
 from pmlexact.likelihood.routes import Route, pattern_count_ball, product_nanoseconds
-from pmlexact.numbers import enclose, roots, rough, whole_number, working_precision
-from pmlexact.support.errors import LimitError
+from pmlexact.numbers import accurate, enclose, rough, whole_number, working_precision
+from pmlexact.support.caching import cached_property
+from pmlexact.support.errors import InputError, LimitError
 from pmlexact.support.limits import about, check_limit
 from pmlexact.support.progress import Progress
+from pmlexact.support.stopping import clock
 
 if TYPE_CHECKING:
     from pmlexact.likelihood.typical.walk import Walk
@@ -49,17 +51,18 @@ class Encloser:
     ) -> None:
         self.profile, self.distribution = profile, distribution
         self.progress, self.deadline = progress, deadline
+        self.ran_out_of_time = False
 
     def within(self, bits: int, max_seconds: float) -> arb | None:
         """A ball with a relative radius of at most 2^-bits, unless that takes too long."""
         if routes.is_impossible(self.profile, self.distribution):
             return arb(0)
         summing = self.summing_seconds(bits)
-        if summing > min(QUICK_SECONDS, max_seconds) and bits <= WALK_BITS:
+        if max_seconds > 0 and summing > min(QUICK_SECONDS, max_seconds) and bits <= WALK_BITS:
             ball = self._walked(bits, min(summing, max_seconds))
             if ball is not None and ball.rel_accuracy_bits() >= bits:
                 return ball
-        return roots.accurate(self.summed, bits) if summing <= max_seconds else None
+        return accurate(self.summed, bits) if summing <= max_seconds else None
 
     def affordable(self) -> arb | None:
         """As narrow a ball as the walk gives in reasonable time, and by the deadline."""
@@ -68,7 +71,7 @@ class Encloser:
             return None
         first_seconds = self._walk.kernel_seconds
         for bits, growth, seconds in _NARROWINGS:
-            if first_seconds * growth <= seconds:
+            if first_seconds * growth <= min(seconds, self.deadline - clock()):
                 narrower = self._walked(bits, 2 * seconds)
                 if narrower is not None:
                     return narrower
@@ -123,6 +126,7 @@ class Encloser:
                 pattern = self._walk.enclosure(bits + 1, max_seconds)
                 with working_precision(2 * WALK_BITS):
                     return pattern * pattern_count_ball(self.profile)
+            self.ran_out_of_time = clock() > self.deadline
         return None
 
     def refusal(self, bits: int) -> LimitError:
@@ -172,12 +176,19 @@ def log_probability_bounds(
     They are at most `width` apart, give or take the spacing of floats, if that takes no more than
     about `max_seconds`. Otherwise they are the bounds for many atoms, which may be nats apart.
     """
-    bits = min(max(math.ceil(-math.log2(width)) + 1, 2), DEFAULT_BITS)
-    ball = Encloser(profile, distribution, progress).within(bits, max_seconds)
-    if ball is None:
-        from pmlexact.likelihood import many_atoms  # loads numpy
+    profile, distribution = as_profile(profile), as_distribution(distribution)
+    if not (isinstance(width, numbers.Real) and width > 0):
+        raise InputError("the width must be a positive number")
+    bits = min(math.ceil(-math.log2(min(width, 0.5))) + 2, DEFAULT_BITS)
 
-        return many_atoms.log_probability_bounds(profile, distribution)
+    def enclosed(levels: Distribution) -> arb | None:
+        return Encloser(profile, levels, progress).within(bits, max_seconds)
+
+    if (ball := enclosed(distribution)) is None:
+        from pmlexact.likelihood.many_atoms import Atoms, narrowing_bounds  # loads numpy
+
+        *_, (lower, upper) = narrowing_bounds(profile, Atoms.of(distribution), enclosed)
+        return lower, min(upper, 0.0)
     if ball.is_zero():
         return -math.inf, -math.inf
     with working_precision(2 * DEFAULT_BITS):

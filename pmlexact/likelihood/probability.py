@@ -1,9 +1,9 @@
 """Probabilities of profiles, patterns and sequences."""
 
+import math
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
-from functools import cached_property
-from math import floor, prod
+from functools import partial
 from operator import mul
 from typing import Any, NamedTuple
 
@@ -16,15 +16,21 @@ from pmlexact.likelihood.enclosure import (
     DEFAULT_BITS,
     FEWER_LEVELS,
     MAX_SECONDS,
+    QUICK_SECONDS,
+    WALK_BITS,
     Encloser,
     probability_enclosure,
 )
 from pmlexact.likelihood.routes import block_values, pattern_count_ball, product_nanoseconds
 from pmlexact.likelihood.tiny import tiny_probability
 from pmlexact.numbers import (
+    BITS,
+    DIGITS,
     Algebraic,
     Computed,
+    Enclosed,
     Exact,
+    Formula,
     NumberField,
     Rational,
     Real,
@@ -38,6 +44,7 @@ from pmlexact.numbers import (
     to_sympy,
     whole_number,
 )
+from pmlexact.support.caching import cached_property
 from pmlexact.support.errors import InputError
 from pmlexact.support.limits import check_limit, past_limit
 from pmlexact.support.progress import Progress
@@ -49,6 +56,7 @@ __all__ = [
     "probability_enclosure",
     "probability_value",
     "profile_probability",
+    "quick_value",
     "sequence_probability",
     "short_bound",
 ]
@@ -69,8 +77,8 @@ class _Plan(NamedTuple):
     seconds: fmpq
     digits: int
 
-    def within(self, seconds: fmpq | int, digits: int) -> bool:
-        return self.seconds <= seconds and self.digits <= digits
+    def within(self, seconds: float, digits: int) -> bool:
+        return self.seconds <= fmpq(*float(seconds).as_integer_ratio()) and self.digits <= digits
 
 
 def profile_probability(profile: Profile, distribution: Distribution) -> Any:
@@ -92,9 +100,13 @@ def pattern_probability(profile: Profile, distribution: Distribution) -> Any:
 def per_pattern(profile: Profile, value: Real) -> Real:
     """The share of a profile's probability that each of its patterns has."""
     if isinstance(value, Computed):
-        return Computed(lambda bits: value.enclosure(bits) / pattern_count_ball(profile))
+        return Formula(partial(_over_patterns, profile), value)
     share = Rational(1, profile.pattern_count)
     return scaled(value, share) if isinstance(value, Algebraic) else value * share
+
+
+def _over_patterns(profile: Profile, ball: arb) -> arb:
+    return ball / pattern_count_ball(profile)
 
 
 def _exact_if_possible(profile: Profile, distribution: Distribution) -> Real:
@@ -124,7 +136,7 @@ def sequence_probability(
     values = in_one_field([_probability_of(symbol, probabilities) for symbol in tally])
     pairs: list[tuple[Any, int]] = list(zip(values, tally.values(), strict=True))
     if not all(isinstance(p, fmpq) for p in values):
-        return to_sympy(prod(p**times for p, times in pairs))
+        return to_sympy(math.prod(p**times for p, times in pairs))
     digits = _digits(sum(p.q.bit_length() * times for p, times in pairs))
     advice = "Use a shorter sequence, or add logarithms"
     check_limit("the number of digits in this probability", digits, MAX_EXACT_DIGITS, advice)
@@ -168,18 +180,45 @@ def exact_probability(
 
 
 def probability_value(
-    profile: Profile, distribution: Distribution, progress: Progress | None = None
+    profile: Profile,
+    distribution: Distribution,
+    progress: Progress | None = None,
+    digits: int = DIGITS,
 ) -> Real:
-    """The probability of the profile: exact where that is cheap, and otherwise computed."""
-    if distribution.is_exact:
-        plan = _exact_plan(profile, distribution)
-        enclosing = int(Encloser(profile, distribution).summing_seconds(DEFAULT_BITS))
-        if plan.within(min(_AFFORDABLE_SECONDS + 2 * enclosing, MAX_SECONDS), _AFFORDABLE_DIGITS):
-            return plan.run(progress)
-    return _EnclosedProbability(profile, distribution, progress)
+    """The probability of the profile: exact where that is cheap, and otherwise computed.
+
+    It is limited to fewer than `digits` only if they would take too long.
+    """
+    plan = _exact_plan(profile, distribution) if distribution.is_exact else None
+    if plan and plan.within(_AFFORDABLE_SECONDS, _AFFORDABLE_DIGITS):
+        return plan.run(progress)
+    encloser = Encloser(profile, distribution, progress)
+    bits = max(math.ceil(digits * math.log2(10)), DEFAULT_BITS)
+    summing = encloser.summing_seconds(bits)
+    if summing > MAX_SECONDS or (summing > QUICK_SECONDS and bits < WALK_BITS):
+        ball = encloser.affordable()
+        if ball is not None and (summing > MAX_SECONDS or ball.rel_accuracy_bits() >= bits):
+            return Enclosed(ball)
+        if summing > MAX_SECONDS:
+            raise encloser.refusal(_ROUGH_BITS)
+    if plan and plan.within(_AFFORDABLE_SECONDS + 2 * summing, _AFFORDABLE_DIGITS):
+        return plan.run(progress)
+    return _SummedProbability(profile, distribution, progress)
 
 
-class _EnclosedProbability(Computed):
+def quick_value(encloser: Encloser) -> Real | None:
+    """As `probability_value`, with no slow sums; None if the walk gives up."""
+    profile, distribution = encloser.profile, encloser.distribution
+    plan = _exact_plan(profile, distribution) if distribution.is_exact else None
+    if plan and plan.within(QUICK_SECONDS, _AFFORDABLE_DIGITS):
+        return plan.run(None)
+    if encloser.summing_seconds(BITS) <= QUICK_SECONDS:
+        return _SummedProbability(profile, distribution)
+    ball = encloser.affordable()
+    return None if ball is None else Enclosed(ball)
+
+
+class _SummedProbability(Computed):
     """Unlike most computed numbers it pickles, so any `Solution` can leave a worker process."""
 
     def __init__(
@@ -189,14 +228,14 @@ class _EnclosedProbability(Computed):
         self._source = profile, distribution
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _EnclosedProbability, self._source
+        return _SummedProbability, self._source
 
 
 def short_bound(bound: fmpq, digits: int) -> fmpq:
     """A positive upper bound on a probability, rounded up to so many digits and capped at 1."""
     if bound >= 1:
         return Rational(1)
-    unit = fmpq(10) ** (floor(float(arb(bound).log_base(10))) + 1 - digits)
+    unit = fmpq(10) ** (math.floor(float(arb(bound).log_base(10))) + 1 - digits)
     return Rational((bound / unit).ceil() * unit)
 
 

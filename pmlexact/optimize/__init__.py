@@ -1,6 +1,6 @@
 """The untrusted optimiser: a search in floats, then rigorous digits or exact numbers."""
 
-from pmlexact.optimize.best import best_known
+from pmlexact.optimize.best import best_known, value_of
 from pmlexact.optimize.bound import upper_bound
 from pmlexact.optimize.candidate import Candidate
 from pmlexact.optimize.limits import check_size
@@ -11,7 +11,7 @@ from pmlexact.optimize.refinement import (
     refinement_seconds,
     rounded,
 )
-from pmlexact.optimize.shapes import improve, search
+from pmlexact.optimize.searching import improve, search
 
 __all__ = [
     "DEFAULT_EFFORT",
@@ -25,4 +25,5 @@ __all__ = [
     "rounded",
     "search",
     "upper_bound",
+    "value_of",
 ]

@@ -68,11 +68,11 @@ class _Chart:
     def equations(self) -> list[Any]:
         """That the slopes are zero, without the factors that are not zero at the point."""
         values = self.coordinates(*fmpq_mpoly_ctx.get(("t", "y")).gens())
-        dust = values.pop() if len(values) > len(self.point.counts) else 0
+        continuous = values.pop() if len(values) > len(self.point.counts) else 0
         levels = list(zip(values, self.point.counts, strict=True))
-        first, second, *rest = slopes(self.point.profile, levels, dust)[: len(self.sizes)]
-        # The dust's own slope often has a linear factor, and a difference of levels' slopes too.
-        equations = [first - second, *(third if dust else second - third for third in rest)]
+        first, second, *rest = slopes(self.point.profile, levels, continuous)[: len(self.sizes)]
+        # The continuous mass's slope often has a linear factor, as does a difference of two others.
+        equations = [first - second, *(third if continuous else second - third for third in rest)]
         return [
             prod(factor for factor, _ in equation.factor()[1] if self._may_vanish(factor))
             for equation in equations

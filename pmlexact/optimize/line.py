@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable
 
-from pmlexact.optimize.fit import Block, Fit, Problem, Start
+from pmlexact.optimize.blocks import Block, Problem, Start
+from pmlexact.optimize.fit import Fit
 
 GROWTH = 8
 NEARLY_DUST = 1e-2  # a level's sum of squared means: twice its expected number of repeats
@@ -29,7 +30,7 @@ def scan_last_level(
     while True:
         tried.add(atoms)
         *head, last = template.blocks
-        resized = problem.admit([*head, Block(last.mass / atoms, atoms)], template.dust)
+        resized = problem.admit([*head, Block(last.mass / atoms, atoms)], template.continuous)
         if resized and resized.shape == ((*start.family[0], atoms), start.family[1]):
             result = fit(resized)
             # A fit that lost a block has left this family, and says nothing about it.
@@ -50,7 +51,7 @@ def scan_last_level(
             return
         *head, last = template.blocks
         if target > 1e9 * best and last.mass * last.mean < NEARLY_DUST:
-            if limit := problem.admit(head, template.dust + last.mass):
+            if limit := problem.admit(head, template.continuous + last.mass):
                 fit(limit)
             return
         atoms = _next_count(below, best, above, min(target, room, GROWTH * best))

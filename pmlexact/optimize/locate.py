@@ -66,5 +66,5 @@ def _apart(values: list[arb], at: int, gap: Any) -> list[Any]:
 
 
 def _weight(profile: Profile, counts: list[int], values: list[Any]) -> Any:
-    dust = values[-1] if len(values) > len(counts) else 0
-    return pattern_weight(profile.counts, counts, values[: len(counts)], dust)
+    continuous = values[-1] if len(values) > len(counts) else 0
+    return pattern_weight(profile.counts, counts, values[: len(counts)], continuous)

@@ -1,12 +1,16 @@
-"""Where the search starts, and the shapes that neighbour a given one."""
+"""Where a search starts, and the shapes that neighbour a given one."""
 
 import math
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
-from pmlexact.optimize.fit import Block, Start, merged
+from pmlexact.optimize.blocks import Block, Start, merged
 
 Proposal = tuple[list[Block], float]
+"""Levels in any order, and continuous mass."""
+
+_UNSEEN_ROUNDS = 10  # enough for a start, and still finite if every symbol is a singleton
+_WIDEST_SPLIT = 0.7  # of its mean, the most that the lower half of a split level may lose
 
 
 def groupings(parts: tuple[int, ...]) -> list[list[Block]]:
@@ -20,75 +24,106 @@ def groupings(parts: tuple[int, ...]) -> list[list[Block]]:
     return found[::-1]
 
 
-def with_unseen(seen: Block) -> Block:
-    """The level of the same mass that is expected to show about this many symbols."""
-    mean = seen.mean
-    for _ in range(10):
-        mean = -seen.mean * math.expm1(-mean)
-    atoms = round(seen.mass / mean)
-    return Block(seen.mass / atoms, atoms)
-
-
 def _merging_loss(upper: Block, lower: Block) -> float:
     gap = math.sqrt(upper.mean) - math.sqrt(lower.mean)
     return gap**2 * upper.atoms * lower.atoms / (upper.atoms + lower.atoms)
 
 
+def grouped(blocks: Iterable[Block], width: float) -> list[Block]:
+    """The blocks, joined into levels that each span at most `width` in the root of the mean."""
+    runs: list[list[Block]] = []
+    for block in sorted(blocks, reverse=True):
+        if not runs or math.sqrt(runs[-1][0].mean) - math.sqrt(block.mean) > width:
+            runs.append([])
+        runs[-1].append(block)
+    return [merged(*run) for run in runs]
+
+
+def with_unseen(seen: Block) -> Block:
+    """The level of the same mass that is expected to show about this many symbols."""
+    mean = seen.mean
+    for _ in range(_UNSEEN_ROUNDS):
+        mean = -seen.mean * math.expm1(-mean)
+    atoms = round(seen.mass / mean)
+    return Block(seen.mass / atoms, atoms)
+
+
 def neighbours(start: Start, symbols: int, thorough: bool) -> Iterator[Proposal]:
     """Nearby shapes. The number of atoms in the last level is left to a line search."""
-    blocks, dust = list(start.blocks), start.dust
+    blocks = start.blocks
     for at, block in enumerate(blocks):
-        before, after = blocks[:at], blocks[at + 1 :]
-        for upper_atoms in _split_sizes(block.atoms, min(block.atoms, symbols), thorough):
-            yield [*before, *_split(block, upper_atoms), *after], dust
-        if not after:
+        seen = min(block.atoms, symbols)
+        yield from _splits(start, at, {2, seen // 4, seen // 2} if thorough else set())
+        if at + 1 == len(blocks):
             continue
-        lower = after[0]
-        yield [*before, merged(block, lower), *after[1:]], dust
-        for step in _steps(min(block.atoms, lower.atoms)):
-            for moved in (step, -step):
-                pair = _resized(block, moved), _resized(lower, -moved)
-                yield [*before, *pair, *after[1:]], dust
+        yield _joined(start, at)
+        step = 1
+        while step <= min(block.atoms, blocks[at + 1].atoms):
+            yield from _exchanges(start, at, at + 1, step)
+            step *= 3
         for other in range(at + 2, len(blocks)):
-            for moved in (1, -1):
-                changed = [*before, _resized(block, moved), *after]
-                changed[other] = _resized(blocks[other], -moved)
-                yield changed, dust
+            yield from _exchanges(start, at, other, 1)
+    yield from _endings(start)
 
+
+def transfers(start: Start, at: int, steps: Iterable[int]) -> Iterator[Proposal]:
+    """Atoms moved across the lower edge of one level, and one across the next edge as well."""
+    for step in steps:
+        yield from _exchanges(start, at, at + 1, step)
+    if at + 1 < len(start.blocks):
+        yield from _exchanges(start, at, at + 2, 1)
+
+
+def regroupings(start: Start, at: int, symbols: int) -> Iterator[Proposal]:
+    """One level split, joined to the next, or shared between its neighbours."""
+    blocks, last = list(start.blocks), len(start.blocks) - 1
+    if at < last:
+        yield _joined(start, at)
+    if 0 < at < last and blocks[at].atoms > 1:
+        upper, (mean, atoms), lower = blocks[at - 1 : at + 2]
+        halves = merged(upper, Block(mean, atoms // 2)), merged(lower, Block(mean, -(-atoms // 2)))
+        yield [*blocks[: at - 1], *halves, *blocks[at + 2 :]], start.continuous
+    seen = min(blocks[at].atoms, symbols)
+    yield from _splits(start, at, {seen // 8, seen // 2})
+    if at == last:
+        yield from _endings(start)
+
+
+def _joined(start: Start, at: int) -> Proposal:
+    blocks = start.blocks
+    return [*blocks[:at], merged(*blocks[at : at + 2]), *blocks[at + 2 :]], start.continuous
+
+
+def _exchanges(start: Start, at: int, other: int, step: int) -> Iterator[Proposal]:
+    """Atoms moved each way between two levels. Past the last level, they are made or lost."""
+    for moved in (step, -step):
+        changes = {at: moved, other: -moved}
+        blocks = [Block(b.mean, b.atoms + changes.get(i, 0)) for i, b in enumerate(start.blocks)]
+        if all(block.atoms >= 0 for block in blocks):
+            yield blocks, start.continuous
+
+
+def _splits(start: Start, at: int, more_sizes: set[int]) -> Iterator[Proposal]:
+    """One level as two with the same mass, about one standard deviation of a count apart."""
+    mean, atoms = start.blocks[at]
+    for upper in sorted(size for size in {1, atoms - 1} | more_sizes if 0 < size < atoms):
+        gap = min(math.sqrt(mean), _WIDEST_SPLIT * mean * atoms / upper)
+        lower = atoms - upper
+        halves = Block(mean + gap * lower / atoms, upper), Block(mean - gap * upper / atoms, lower)
+        yield [*start.blocks[:at], *halves, *start.blocks[at + 1 :]], start.continuous
+
+
+def _endings(start: Start) -> Iterator[Proposal]:
+    """A small atom added, and trades between the last level and continuous mass."""
+    blocks, continuous = list(start.blocks), start.continuous
     *head, last = blocks
     small = min(last.mean, 1.0) / 2
-    yield [*blocks, Block(small, 1)], dust
-    if dust:
+    yield [*blocks, Block(small, 1)], continuous
+    if continuous:
         yield blocks, 0.0
-        yield [*blocks, Block(small, math.ceil(dust / small))], 0.0
-        yield [*head, Block(last.mean, last.atoms + math.ceil(dust / last.mean))], 0.0
+        yield [*blocks, Block(small, math.ceil(continuous / small))], 0.0
+        yield [*head, Block(last.mean, last.atoms + math.ceil(continuous / last.mean))], 0.0
     else:
         yield blocks, small
         yield head, last.mass
         yield [*head, Block(last.mean * 1.5, last.atoms // 2)], last.mass / 4
-
-
-def _split_sizes(atoms: int, seen: int, thorough: bool) -> list[int]:
-    sizes = {1, atoms - 1} | ({2, seen // 4, seen // 2} if thorough else set())
-    return sorted(size for size in sizes if 0 < size < atoms)
-
-
-def _split(block: Block, upper_atoms: int) -> tuple[Block, Block]:
-    """Two levels with the same mass, about one standard deviation of a count apart."""
-    lower_atoms = block.atoms - upper_atoms
-    gap = min(math.sqrt(block.mean), 0.7 * block.mean * block.atoms / upper_atoms)
-    return (
-        Block(block.mean + gap * lower_atoms / block.atoms, upper_atoms),
-        Block(block.mean - gap * upper_atoms / block.atoms, lower_atoms),
-    )
-
-
-def _steps(atoms: int) -> Iterator[int]:
-    step = 1
-    while step <= atoms:
-        yield step
-        step *= 3
-
-
-def _resized(block: Block, change: int) -> Block:
-    return Block(block.mean, block.atoms + change)

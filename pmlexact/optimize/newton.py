@@ -1,8 +1,8 @@
 """Compiled floating-point maximisation of the likelihood over the masses of a fixed shape.
 
-A shape is a list of blocks: levels with a whole number of atoms each, then dust. Masses are on
-the Poisson scale, where they sum to n at any stationary point. The objective is the logarithm of
-the pattern weight, less the total mass. The walk is that of `core.occupancy`, in logarithms.
+A shape is a list of blocks: levels with a whole number of atoms each, then continuous mass. Masses
+are on the Poisson scale, where they sum to n at any stationary point. The objective is the log of
+the pattern weight, less the total mass. The walk is that of `likelihood.occupancy`, in logarithms.
 """
 
 import math
@@ -10,11 +10,11 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from pmlexact.support.compiling import compiled
+from pmlexact.optimize.blocks import VANISHED
+from pmlexact.support.compiling import compiled, inner
 
 Floats = NDArray[np.float64]
 
-VANISHED = 1e-8
 MAX_STEPS = 80
 
 
@@ -41,10 +41,10 @@ def objective(
         log_value[level] = math.log(masses[level] / counts[level])
         for used in range(limits[level]):
             log_free[level, used] = math.log(counts[level] - used)
-    log_to_dust = np.empty(singletons + 1)
-    log_to_dust[0] = 0.0
+    log_to_continuous = np.empty(singletons + 1)
+    log_to_continuous[0] = 0.0
     for left in range(1, singletons + 1):
-        log_to_dust[left] = log_to_dust[left - 1] + np.log(
+        log_to_continuous[left] = log_to_continuous[left - 1] + np.log(
             masses[levels] * (singletons - left + 1) / left
         )
 
@@ -55,7 +55,7 @@ def objective(
     for level in range(levels):
         taken[level], draws[0, level] = 0, 0.0
     log_weight[0], depth[0], placed = 0.0, 0, 0
-    top = log_to_dust[symbols] if singletons == symbols else -np.inf
+    top = log_to_continuous[symbols] if singletons == symbols else -np.inf
     for state in range(1, size):
         level = 0
         while taken[level] == limits[level]:
@@ -87,7 +87,7 @@ def objective(
                 for other in range(levels):
                     draws[state, other] += chance * draws[state - strides[level], other]
         if symbols - placed <= singletons:
-            top = max(top, log_weight[state] + log_to_dust[symbols - placed])
+            top = max(top, log_weight[state] + log_to_continuous[symbols - placed])
 
     # Backwards: the posterior weight of each state and step gives the moments.
     visits, total = np.empty(size), 0.0
@@ -100,7 +100,7 @@ def objective(
     for state in range(size - 1, -1, -1):
         left = symbols - depth[state]
         if 0 <= left <= singletons:
-            ending = math.exp(log_weight[state] + log_to_dust[left] - top)
+            ending = math.exp(log_weight[state] + log_to_continuous[left] - top)
             visits[state] += ending
             total += ending
             slope[levels] += ending * left
@@ -131,7 +131,7 @@ def objective(
     return value
 
 
-@compiled
+@inner
 def _damped_step(
     masses: Floats, slope: Floats, curvature: Floats, damping: float, step: Floats
 ) -> bool:

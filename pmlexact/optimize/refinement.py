@@ -17,6 +17,7 @@ from pmlexact.optimize.locate import locate, split_pair
 
 DEFAULT_EFFORT = 36
 FULL_EFFORT = 144  # 12 * 12: enough for three blocks at n = 14
+SECONDS_PER_STEP = 3e-5  # measured over the Newton steps for one coordinate
 MAX_RATIONAL_CHECK = 2_000_000  # steps, times the degree that sets the length of their numbers
 
 
@@ -60,12 +61,13 @@ def rounded(candidate: Candidate) -> Distribution:
 def refinement_seconds(profile: Profile, candidate: Candidate) -> float:
     """About how long it takes to prove the first few dozen digits."""
     counts, masses = _blocks(candidate)
-    return 3e-5 * occupancy_cost(profile.counts, counts) * (len(masses) - 1)
+    steps = occupancy_cost(profile.counts, counts) + profile.symbols
+    return SECONDS_PER_STEP * steps * (len(masses) - 1)
 
 
 def _blocks(candidate: Candidate) -> tuple[list[int], list[float]]:
-    dust = [candidate.continuous_mass] if candidate.continuous_mass else []
-    return [k for _, k in candidate.levels], [p * k for p, k in candidate.levels] + dust
+    continuous = [candidate.continuous_mass] if candidate.continuous_mass else []
+    return [k for _, k in candidate.levels], [p * k for p, k in candidate.levels] + continuous
 
 
 def _exact(point: StationaryPoint, effort: int) -> Distribution | None:
@@ -85,5 +87,5 @@ def _from_masses(counts: Sequence[int], masses: Sequence[fmpq]) -> Distribution:
 
 
 def _from_values(counts: Sequence[int], values: Sequence[Any]) -> Distribution:
-    dust = values[-1] if len(values) > len(counts) else 0
-    return Distribution.from_levels(zip(values, counts, strict=False), dust)
+    continuous = values[-1] if len(values) > len(counts) else 0
+    return Distribution.from_levels(zip(values, counts, strict=False), continuous)

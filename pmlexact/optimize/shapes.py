@@ -1,11 +1,11 @@
-"""Best-first search over shapes: how many levels, how many atoms in each, and whether dust."""
+"""Best-first search over the shapes of a small sample, with exact likelihoods."""
 
 import math
 from collections.abc import Sequence
 
 from pmlexact.core.profile import Profile
-from pmlexact.optimize.candidate import Candidate
-from pmlexact.optimize.fit import Block, Fit, OutOfTime, Problem, Start
+from pmlexact.optimize.blocks import Block, Start
+from pmlexact.optimize.fit import Fit, SmallProblem
 from pmlexact.optimize.limits import MAX_WALK, walk_size
 from pmlexact.optimize.line import scan_last_level
 from pmlexact.optimize.moves import Proposal, groupings, neighbours, with_unseen
@@ -14,63 +14,38 @@ from pmlexact.support.stopping import Stopped
 
 BEAM, NARROW_BEAM = 4, 2
 CHEAP_WALK = 5_000
-FEW_SYMBOLS = 50
-ROOMY = 10  # symbols allowed for each one seen, past which a limit on the support may not bind
 
 
-def search(
-    profile: Profile,
-    max_support: int | None = None,
-    deadline: float | None = None,
-    progress: Progress | None = None,
-) -> Candidate:
-    """The likeliest distribution that can be found by `deadline`, a `clock()` reading."""
-    if profile.symbols == 1:
-        return Candidate([(1.0, 1)], 0.0, 0.0)
-    if profile.counts[0] == 1 and max_support is None:
-        return Candidate([], 1.0, 0.0)
-    state = _Search(profile, max_support, progress)
-    state.fit(Start((Block(profile.n / profile.symbols, profile.symbols),), 0.0))
-    if max_support is not None and max_support > ROOMY * profile.symbols:
-        free = search(profile, None, deadline, progress)
-        if free.fits(max_support):
-            return free
-        state.start_from(free)
-    state.problem.deadline = deadline
-    try:
-        state.seed()
-        state.explore()
-    except OutOfTime:
-        return state.candidate(Stopped.TIME_LIMIT)
-    return state.candidate(Stopped.SIZE_LIMIT if state.cramped is state.best else None)
+class SmallSearch:
+    """`best` is the likeliest fit so far; `run` improves it."""
 
-
-def improve(profile: Profile, start: Candidate, max_support: int | None = None) -> Candidate:
-    """Search from `start`, which need not be sorted, normalised or stationary."""
-    state = _Search(profile, max_support, None)
-    if profile.symbols == 1 or profile.counts[0] == 1 or not state.start_from(start):
-        return search(profile, max_support)
-    state.explore()
-    return state.candidate(None)
-
-
-class _Search:
     def __init__(
         self, profile: Profile, max_support: int | None, progress: Progress | None
     ) -> None:
         self.profile, self.progress = profile, progress
-        self.problem = Problem(profile.counts, max_support)
+        self.problem = SmallProblem(profile.counts, max_support)
         self.champions: dict[object, Fit] = {}  # the best of each outline
         self.tried: set[object] = set()
         self.fits = 0
         self.best: Fit
         self.cramped: Fit | None = None  # a leader that had a neighbour too large to try
 
-    def start_from(self, start: Candidate) -> bool:
-        n = self.profile.n
-        blocks = [Block(value * n, count) for value, count in start.levels]
-        admitted = self.problem.admit(blocks, start.continuous_mass * n)
-        return admitted is not None and bool(self.fit(admitted))
+    def run(self, given: list[Start], deadline: float) -> Stopped | None:
+        """Search from the usual starts and the given ones. Raises `OutOfTime` at the deadline."""
+        symbols = self.profile.symbols
+        self.fit(Start((Block(self.profile.n / symbols, symbols),), 0.0))
+        for start in given:
+            self.fit(start)
+        self.problem.deadline = deadline
+        self.seed()
+        self.explore()
+        return Stopped.SIZE_LIMIT if self.cramped is self.best else None
+
+    def count_last_level(self, start: Start, deadline: float) -> None:
+        """Search only over the masses and the number of atoms in the last level."""
+        self.fit(start)
+        self.problem.deadline = deadline
+        scan_last_level(self.problem, start, self.fit, self.shortfall, thorough=False)
 
     def seed(self) -> None:
         """Try ever finer groupings of the counts, while they are cheap or still help."""
@@ -92,7 +67,7 @@ class _Search:
         expanded: set[object] = set()
         while True:
             size = self.size(self.best.point.blocks)
-            cheap = size <= CHEAP_WALK and self.profile.symbols <= FEW_SYMBOLS
+            cheap = size <= CHEAP_WALK
             ranked = sorted(self.champions.values(), key=lambda fit: -fit.value)
             ranked = [f for f in ranked if self.size(f.point.blocks) <= max(4 * size, CHEAP_WALK)]
             leaders = [self.best, *ranked[: BEAM if cheap else NARROW_BEAM]]
@@ -100,7 +75,7 @@ class _Search:
             if fit is None:
                 return
             expanded.add(fit.point.shape)
-            self.attempt((list(fit.point.blocks), fit.point.dust), again=True)
+            self.attempt((list(fit.point.blocks), fit.point.continuous), again=True)
             for proposal in neighbours(fit.point, self.profile.symbols, cheap):
                 if fit is self.best and self.size(proposal[0]) > MAX_WALK:
                     self.cramped = fit
@@ -134,13 +109,3 @@ class _Search:
 
     def size(self, blocks: Sequence[Block]) -> int:
         return walk_size(self.problem.parts, [block.atoms for block in blocks])
-
-    def candidate(self, stopped: Stopped | None) -> Candidate:
-        n, point = self.problem.n, self.best.point
-        total = sum(block.mass for block in point.blocks) + point.dust
-        return Candidate(
-            [(block.mean / total, block.atoms) for block in point.blocks],
-            point.dust / total,
-            self.best.value + total - n * math.log(total) + math.log(self.profile.pattern_count),
-            stopped,
-        )

@@ -6,11 +6,13 @@ import pytest
 from flint import fmpq
 
 from pmlexact import Distribution, Profile, Solution, pml
-from pmlexact.cli import plot
 from pmlexact.cli.rendering import render_solution
+from pmlexact.results.plot import figure
 from tests.cli.running import refusal, run, run_json
 
-DUSTY = Solution(Profile([3, 1, 1]), None, Distribution(["3/5"], "2/5"), fmpq(216, 625), fmpq(1, 2))
+WITH_CONTINUOUS_MASS = Solution(
+    Profile([3, 1, 1]), None, Distribution(["3/5"], "2/5"), fmpq(216, 625), fmpq(1, 2)
+)
 
 
 def levels(solution):
@@ -58,11 +60,11 @@ def test_human_output_sets_pml_beside_sml():
 
 
 def test_only_a_proven_solution_is_called_proven():
-    text = render_solution(replace(DUSTY, stopped="time_limit"))
+    text = render_solution(replace(WITH_CONTINUOUS_MASS, stopped="time_limit"))
     assert "not proven; stopped at the time limit" in text
     assert re.search(r"Upper bound +0\.5\n", text)
     assert "PML distribution" not in text
-    proven = replace(DUSTY, status="proven")
+    proven = replace(WITH_CONTINUOUS_MASS, status="proven")
     assert "proven optimal\n" in render_solution(proven)
     assert "proven optimal and unique" in render_solution(replace(proven, unique=True))
     assert "not unique" in render_solution(replace(proven, unique=False))
@@ -89,12 +91,12 @@ def test_plot_formats(tmp_path, name, start):
 
 
 def test_plot_shows_both_distributions():
-    atoms, dust = plot.draw(DUSTY).axes
+    atoms, bar = figure(WITH_CONTINUOUS_MASS).axes
     empirical, pml = (patch.get_data() for patch in atoms.patches)
     assert (list(empirical.values), list(empirical.edges)) == ([0.6, 0.2], [0.5, 1.5, 3.5])
     assert (list(pml.values), list(pml.edges)) == ([0.6], [0.5, 1.5])
-    assert dust.patches[0].get_height() == 0.4
-    [axes] = plot.draw(replace(DUSTY, distribution=Distribution.uniform(10**9))).axes
+    assert bar.patches[0].get_height() == 0.4
+    [axes] = figure(replace(WITH_CONTINUOUS_MASS, distribution=Distribution.uniform(10**9))).axes
     assert (axes.get_xscale(), axes.get_yscale()) == ("log", "log")
 
 
@@ -116,7 +118,7 @@ def test_bad_options_are_named(option):
 
 
 def test_inputs_past_the_limits_get_the_cost_and_a_way_out():
-    book = "".join(f"word{rank},{20_000 // rank}\n" for rank in range(1, 20_001))
+    book = "".join(f"word{rank},{80_000 // rank}\n" for rank in range(1, 20_001))
     assert re.search("limit.*subsample", refusal("solve", "--counts", "-", stdin=book))
     assert re.search("limit.*subsample", refusal("solve", "1000000000,1"))
     assert re.search("limit.*subsample", refusal("solve", "--fingerprint", "-", stdin="1 1e9"))

@@ -9,6 +9,7 @@ from pmlexact.cli.output import emit_json, progress_bar
 from pmlexact.cli.rendering import render_solution
 from pmlexact.core.profile import Profile
 from pmlexact.numbers import number_json
+from pmlexact.results.plot import figure
 from pmlexact.results.plug_ins import plug_ins, unseen_symbols
 
 
@@ -48,7 +49,7 @@ def command(
     with progress_bar() as progress:
         solution = pml(profile, max_support, time_limit=time_limit, progress=progress)
     if picture:
-        plot.save_plot(solution, picture)
+        plot.save_figure(figure(solution), picture)
     if as_json:
         emit_json(
             solution.to_json(digits)

@@ -17,8 +17,9 @@ from pmlexact.support.compiling import compiled, inner
 Floats = NDArray[np.float64]
 
 MAX_STEPS = 300
-RIDGE = 1e-11  # keeps the covariance invertible when a level's picks are all but certain
+RIDGE = 1e-9  # keeps the covariance invertible when a level's picks are all but certain
 SETTLED = 1e-15  # twice the gain that one more Newton step would bring
+MAX_DAMPING = 1e6
 NEGLIGIBLE_LOGIT = -45.0
 
 
@@ -106,7 +107,8 @@ def scale(
     `symbols[row]` symbols pick a column in proportion to exp(logits[row] + shifts). The first
     columns have `quotas`, and the shifts of the others stay as they are. Fills in the `chances` and
     the inverse covariance of the picks. Returns the convex function that the shifts minimise:
-    the log of each symbol's total weight, plus t - K - K log(t / K) for each quota.
+    the log of each symbol's total weight, plus t - K - K log(t / K) for each quota. It is NaN if
+    the steps fail, as they may from a start that is far off.
     """
     levels = len(quotas)
     excess, step = np.empty(levels), np.empty(levels)
@@ -118,6 +120,8 @@ def scale(
                 shifts[level] += step[level]
             damping, moved = max(8 * damping, 0.1), False
             continue
+        if not trial < np.inf:
+            break
         value, worst = trial, 0.0
         if moved:
             damping /= 8
@@ -132,9 +136,11 @@ def scale(
             for other in range(levels):
                 step[level] += precision[level, other] * excess[other]
             gain += step[level] * excess[level]
-        if gain < SETTLED or worst < 1e-10:
+        if (gain < SETTLED and damping < 1) or worst < RIDGE:
+            return value
+        if not damping < MAX_DAMPING:
             break
         for level in range(levels):
             shifts[level] -= step[level]
         moved = True
-    return value
+    return math.nan
