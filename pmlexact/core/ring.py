@@ -97,8 +97,6 @@ class Ring:
             element[copies] = element[copies - 1] * mass * fmpq(1, copies)
         return element
 
-    dust = continuous
-
     def times_level(self, element: Element, probability: Any, count: int = 1) -> Element:
         """Multiply by `count` equal atoms, (1 + N)^count, in at most one pass for each symbol."""
         steps = [power(probability, part) for part in self.parts]

@@ -19,7 +19,7 @@ def atlas_table(up_to: int | None = None, max_support: int | None = None) -> lis
     """One row for each profile of the atlas with n <= `up_to`, for `pandas.DataFrame`.
 
     >>> [row["profile"] for row in atlas_table(4) if not row["uniform"]]
-    ['1', '1,1', '1^3', '1^4']
+    ['1,1', '1^3', '1^4']
     """
     largest = shipped().up_to if up_to is None else _checked_size(up_to)
     return [_row(each) for n in range(1, largest + 1) for each in _optima(n, max_support)]

@@ -11,7 +11,6 @@ from pmlexact import Distribution, LimitError, Profile, probability_enclosure
 from pmlexact.likelihood.many_atoms import (
     Atoms,
     bounds,
-    log_probability_bounds,
     lottery,
     lower,
     narrowing_bounds,
@@ -29,6 +28,11 @@ def from_levels(levels, continuous):
     total = sum(weight * count for weight, count in levels) + continuous
     atoms = [(Fraction(weight, total), count) for weight, count in levels]
     return Distribution.from_levels(atoms, Fraction(continuous, total))
+
+
+def narrowest(profile, distribution):
+    *_, last = narrowing_bounds(profile, Atoms.of(distribution))
+    return last
 
 
 def by_lottery(profile, distribution):
@@ -72,25 +76,25 @@ def test_different_atoms_against_the_oracle(counts, weights):
     exact = oracle.dynamic_programme(counts, weights)
     with working_precision(128):
         exact = (arb(exact.numerator) / exact.denominator).log()
-    for route, width in [(by_lottery, len(counts)), (log_probability_bounds, 1e-9)]:
+    for route, width in [(by_lottery, len(counts)), (narrowest, 1e-9)]:
         low, high = route(Profile(counts), Distribution.from_weights(weights))
         assert low <= exact.upper() and exact.lower() <= high < low + width
 
 
 @given(COUNTS, LEVELS, st.sampled_from([0, 0, 1, 30, 10**12]))
 def test_the_routes_together_hold(counts, levels, continuous):
-    assert_holds(Profile(counts), from_levels(levels, continuous), log_probability_bounds)
+    assert_holds(Profile(counts), from_levels(levels, continuous), narrowest)
 
 
 @pytest.mark.parametrize(("text", "size"), [("4,3,2,2,1^9", 30_000), ("9,5,4^3,3^6,2^12,1^25", 80)])
 def test_multiplying_out_is_tight(text, size):
     law = Distribution.from_levels([(Fraction(1, 2 * size), size), ("1/8", 2)], "1/4")
-    assert assert_holds(Profile.parse(text), law, log_probability_bounds) < 1e-9
+    assert assert_holds(Profile.parse(text), law, narrowest) < 1e-9
 
 
 def test_doubles_that_do_not_sum_to_one_or_are_too_small_to_know():
     profile = Profile([700, 2, 1])
-    exact = log_probability_bounds(profile, ["1/2", "1/4", "1/4"])
+    exact = narrowest(profile, Distribution(["1/2", "1/4", "1/4"]))
     atoms = Atoms(np.array([5e-324, 0.5, 1.0, 0.0]), np.array([1.0, 2.0, 1.0, 3.0]))
     *_, (low, high) = narrowing_bounds(profile, atoms)
     assert (low, high) == pytest.approx([end + 703 * math.log(2) for end in exact], abs=1)
@@ -129,7 +133,7 @@ def test_the_perturbed_empirical_distribution_is_beaten_by_the_truth(n, exponent
     profile = Profile(random.multinomial(n, weights / weights.sum()))
     perturbed = np.array(profile.counts) * random.uniform(0.99, 1.01, profile.symbols)
     answer, truth = (
-        log_probability_bounds(profile, Distribution.from_weights((each * 1e12).astype(int)))
+        narrowest(profile, Distribution.from_weights((each * 1e12).astype(int)))
         for each in (perturbed, weights)
     )
     assert answer.upper < truth.lower
@@ -138,9 +142,9 @@ def test_the_perturbed_empirical_distribution_is_beaten_by_the_truth(n, exponent
 
 def test_past_the_limits():
     with pytest.raises(LimitError, match="number of atoms is 1e31"):
-        log_probability_bounds([2, 1], Distribution.uniform(10**31))
+        narrowest(Profile([2, 1]), Distribution.uniform(10**31))
     with pytest.raises(LimitError, match="distinct counts is 1,001"):
-        log_probability_bounds(range(1, 1002), Distribution.uniform(2000))
+        narrowest(Profile(range(1, 1002)), Distribution.uniform(2000))
 
 
 @given(

@@ -4,10 +4,6 @@ docs/many-atoms.md proves them, and its sections follow these modules.
 """
 
 from pmlexact.likelihood.many_atoms.atoms import Atoms
-from pmlexact.likelihood.many_atoms.bounds import (
-    LogBounds,
-    log_probability_bounds,
-    narrowing_bounds,
-)
+from pmlexact.likelihood.many_atoms.bounds import LogBounds, narrowing_bounds
 
-__all__ = ["Atoms", "LogBounds", "log_probability_bounds", "narrowing_bounds"]
+__all__ = ["Atoms", "LogBounds", "narrowing_bounds"]

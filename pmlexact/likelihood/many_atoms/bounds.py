@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 from flint import arb
 
-from pmlexact.core.distribution import Distribution, as_distribution
-from pmlexact.core.profile import Profile, as_profile
+from pmlexact.core.distribution import Distribution
+from pmlexact.core.profile import Profile
 from pmlexact.likelihood.many_atoms.atoms import Atoms
 from pmlexact.likelihood.many_atoms.grouping import grouping
 from pmlexact.likelihood.many_atoms.lottery import lottery
@@ -40,19 +40,6 @@ class LogBounds(NamedTuple):
 FewLevels = Callable[[Distribution], arb | None]
 _ZERO = LogBounds(-math.inf, -math.inf)
 _UNKNOWN = LogBounds(-math.inf, math.inf)
-
-
-def log_probability_bounds(profile: Profile, distribution: Distribution) -> LogBounds:
-    """Rigorous bounds on the log of the profile's probability, for any number of levels.
-
-    >>> bounds = log_probability_bounds(Profile([2, 1, 1]), Distribution.uniform(5))
-    >>> bounds.lower <= math.log(72 / 125) <= bounds.upper
-    True
-    """
-    *_, (lower, upper) = narrowing_bounds(
-        as_profile(profile), Atoms.of(as_distribution(distribution))
-    )
-    return LogBounds(lower, min(upper, 0.0))
 
 
 def narrowing_bounds(
