@@ -20,7 +20,7 @@ SOLUTION_FLAGS = {
     "unseen_symbols": "The optimum puts mass on symbols that the sample does not show.",
     "continuous_mass": "The optimum has continuous mass, so no finite support reaches it.",
     "huge_support": "The optimum has more than 2n atoms, so a capped support misses it.",
-    "irrational_optimum": "A probability of the optimum is irrational, so a grid misses it.",
+    "irrational_optimum": "A probability of the optimum is irrational, or known only by its digits.",
     "near_tie": "A distribution of another shape comes within 1e-4 of the likelihood.",
 }
 PROBABILITY_FLAGS = {
@@ -39,7 +39,7 @@ def solution_flags(solution: Solution) -> list[str]:
         "unseen_symbols": distribution.support_size() > profile.symbols,
         "continuous_mass": distribution.has_continuous_mass,
         "huge_support": distribution.atom_count > 2 * profile.n,
-        "irrational_optimum": distribution.field is not None,
+        "irrational_optimum": distribution.field is not None or not distribution.is_exact,
         "near_tie": profile.n <= MAX_NEAR_TIE_N and _has_near_tie(solution),
     }
     return [flag for flag in SOLUTION_FLAGS if holds[flag]]
