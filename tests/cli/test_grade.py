@@ -1,5 +1,6 @@
 """`pmlexact grade` and `pmlexact vectors`, as a user runs them."""
 
+import gzip
 import json
 import os
 import re
@@ -56,6 +57,9 @@ def test_the_smallest_failure_comes_first():
     [
         CLEAN.encode("utf-8-sig"),
         CLEAN.encode("utf-16"),
+        CLEAN.replace("}", ', "note": "Müller, 5 €"}').encode("cp1252"),
+        gzip.compress(CLEAN.encode()),
+        f"# run 7\n```json\n{CLEAN}```\n".encode(),
         CLEAN.replace("\n", "\r\n\r\n").encode(),
         CLEAN.rstrip().encode(),
         json.dumps(list(map(json.loads, LINES)), indent=2).encode(),
@@ -66,19 +70,7 @@ def test_the_smallest_failure_comes_first():
         CLEAN.replace(QUARTERS, '"levels": [{"count": [4], "probability": [0.25]}]').encode(),
         CLEAN.replace(QUARTERS, '"levels": {"count": [4, 0], "probability": [0.25, 0]}').encode(),
     ],
-    ids=[
-        "bom",
-        "utf-16",
-        "crlf",
-        "unended",
-        "list",
-        "matlab",
-        "r",
-        "text",
-        "boxed",
-        "boxed levels",
-        "columns",
-    ],
+    ids=lambda data: f"{len(data)} bytes",
 )
 def test_a_file_as_really_saved_gives_the_same_report(data):
     assert run("grade", "-", stdin=data).stdout == run("grade", "-", stdin=CLEAN).stdout != ""
@@ -96,7 +88,7 @@ def test_a_file_as_really_saved_gives_the_same_report(data):
         ('{"profile": [2], "profile": [3]}', "line 1: the entry 'profile' is given twice"),
         ("3", "not an object"),
         ("[" * 100_000, "too deep"),
-        (b"\x80\x81\x82\x83", "not JSON text"),
+        (b"\x80\x81\x00\x83\x00", "not text"),
     ],
     ids=range(10),
 )

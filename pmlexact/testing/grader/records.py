@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 
 from pmlexact.core.profile import Profile, check_max_support
 from pmlexact.numbers import shown, whole_number
-from pmlexact.support.errors import InputError
+from pmlexact.readers.grid import decode
+from pmlexact.support.errors import InputError, LimitError
 from pmlexact.support.json_input import json_decoder
 from pmlexact.support.limits import check_limit
 from pmlexact.testing.grader.answer import MAX_COUNT, Answer, flat_list
@@ -19,8 +20,9 @@ from pmlexact.testing.vectors.cases import Question
 from pmlexact.testing.vectors.files import FORMAT, VERSION
 
 EXAMPLE = '{"profile": [3,1,1], "probabilities": [0.6]}'
+MAX_FILE_BYTES = 2**28  # the numbers in it then take about 1 GB
 _LONGEST_INT = 1000  # digits; Python refuses to convert or print much longer ones
-_VISIBLE = re.compile(r"\S")
+_BETWEEN_DOCUMENTS = re.compile(r"(?:\s+|(?:#|//|```)[^\r\n]*)*+")  # comments and code fences
 
 Source = str | os.PathLike[str] | bytes | Iterable[Mapping[str, Any]]
 """The path of a file, its bytes, or the objects that it would hold."""
@@ -129,13 +131,17 @@ def _documents(data: bytes, parse_float: Callable[[str], Any]) -> Iterator[tuple
     decoder = json_decoder(parse_float=parse_float, parse_int=_int_or_text)
     line, counted, position = 1, 0, 0
     try:
-        text = data.decode(json.detect_encoding(data))
-        while start := _VISIBLE.search(text, position):
-            line, counted = line + text.count("\n", counted, start.start()), start.start()
+        text = decode(data, MAX_FILE_BYTES)
+    except LimitError:
+        raise LimitError(
+            f"the file is larger than {MAX_FILE_BYTES >> 20} MB. Split it, or give equal atoms "
+            'as "levels"'
+        ) from None
+    try:
+        while (gap := _BETWEEN_DOCUMENTS.match(text, position)) and gap.end() < len(text):
+            line, counted = line + text.count("\n", counted, gap.end()), gap.end()
             document, position = decoder.raw_decode(text, counted)
             yield line, document
-    except UnicodeDecodeError:
-        raise InputError("the file is not JSON text in UTF-8 or UTF-16") from None
     except json.JSONDecodeError as error:
         raise InputError(
             f"line {line} is not valid JSON ({error}); each line should be like {EXAMPLE}"

@@ -5,11 +5,14 @@ import sys
 from dataclasses import dataclass
 from typing import Any
 
-from pmlexact.numbers import decimal, json_count, number_json
+from pmlexact.numbers import abridged, decimal, json_count, number_json
 from pmlexact.results.solution import Solution
 from pmlexact.support.stopping import Stopped
 from pmlexact.testing.grader.results import Result
+from pmlexact.testing.vectors.cases import MAX_SMALL_N
 
+LEVELS_SHOWN = 6
+_LEVEL_DIGITS = 6
 _SMALLEST_DOUBLE_IN_NATS = -math.log(sys.float_info.min)
 _WIDE_NATS = 1e-3  # bounds further apart than this are both shown
 
@@ -63,7 +66,9 @@ class AnswerResult(Result):
             return []
         best, score = self.optimum.distribution, self.score
         label = "optimum" if self.optimum.status == "proven" else "known"
-        lines = [(label, f"{best}; probability {decimal(self.optimum.value, 10)}")]
+        lines = [
+            (label, f"{_described(self.optimum)}; probability {decimal(self.optimum.value, 10)}")
+        ]
         if score:
             total = "within 1e-15 of 1" if score.total == 1 else f"of {score.total!r}"
             note = f" (renormalised from a sum {total})" if score.renormalised else ""
@@ -96,12 +101,21 @@ class AnswerResult(Result):
         better = None
         if optimum and self.verdict == "fail":
             better = {
-                "description": str(optimum.distribution),
+                "description": _described(optimum),
                 "probability": number_json(optimum.value),
                 **optimum.distribution.to_json(),
             }
         document = {key: json_value(value) for key, value in figures.items()}
         return super().to_json() | {"name": self.name, **document, "better": better}
+
+
+def _described(optimum: Solution) -> str:
+    """The exact fractions of a large sample's levels are too long to read."""
+    best = optimum.distribution
+    if optimum.profile.n <= MAX_SMALL_N or len(best.levels) <= 1:
+        return str(best)
+    rows = best.rows(lambda probability: abridged(probability, _LEVEL_DIGITS), LEVELS_SHOWN)
+    return ", ".join(map(" ".join, rows))
 
 
 def json_value(value: Any) -> Any:

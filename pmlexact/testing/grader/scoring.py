@@ -15,11 +15,10 @@ from pmlexact.testing.grader.answer import DOUBLE_SLACK, SUM_SLACK, Answer
 from pmlexact.testing.grader.likelihood import BITS, Likelihood
 from pmlexact.testing.grader.replies import Failure
 from pmlexact.testing.grader.results import Verdict, without_answer
-from pmlexact.testing.grader.scores import AnswerResult, Score, nats_text, ratio_text
+from pmlexact.testing.grader.scores import LEVELS_SHOWN, AnswerResult, Score, nats_text, ratio_text
 from pmlexact.testing.vectors.large import large_sample
 
 TOLERANCE = 1e-6
-LEVELS_SHOWN = 6
 
 
 def least_ratio(tolerance: Any = None, min_ratio: Any = None) -> fmpq:
