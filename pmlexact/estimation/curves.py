@@ -42,6 +42,7 @@ if TYPE_CHECKING:
 
 MAX_RISKS = 2_000
 MAX_CURVE_PROFILES = 10**6  # visited for all the risks together
+MAX_PROFILE_DIGITS = 3 * 10**7
 MAX_CURVE_DRAWS = 10**6  # the sum of n over all the risks
 _LINE_LENGTH = 100
 
@@ -95,7 +96,7 @@ class RiskCurves:
         self.target = next((each for each in targets if each is not None), None)
         self.eps = None if eps is None else non_negative(eps, "eps")
         self.blocks, self.digits, self._progress = blocks, digits, progress
-        self._check_size()
+        self.check_size(needs_law=blocks is not None)
 
     def _risk(self, n: int, name: str, distribution: Distribution) -> Risk:
         return Risk(distribution, n, self.estimators[name], self.target, self._progress)
@@ -105,15 +106,19 @@ class RiskCurves:
             (n, name, p) for n in self.sizes for name in self.estimators for p in self.distributions
         ]
 
-    def _check_size(self) -> None:
+    def check_size(self, needs_law: bool) -> None:
+        """Refuse too much work before any is done. `needs_law` is for digits of each estimate."""
         advice = "Use fewer sample sizes, as with a step, or fewer estimators"
         each_size = len(self.estimators) * len(self.distributions)
         check_limit("the number of risks", len(self.sizes) * each_size, MAX_RISKS, advice)
         draws = sum(self.sizes) * each_size
         check_limit("the sum of n over all these risks", draws, MAX_CURVE_DRAWS, advice)
-        needs_law = self.eps is not None or self.blocks is not None
-        visits = sum(self._risk(*case).profiles_visited(needs_law) for case in self._cases()[::-1])
+        risks = [self._risk(*case) for case in reversed(self._cases())]
+        visits = sum(risk.profiles_visited(needs_law or self.eps is not None) for risk in risks)
         check_limit("the number of profiles in all these risks", visits, MAX_CURVE_PROFILES, advice)
+        digits = self.digits * sum(risk.profiles_visited(needs_law) for risk in risks)
+        what = "the number of profiles times the number of digits"
+        check_limit(what, digits, MAX_PROFILE_DIGITS, "Ask for fewer digits")
 
     @cached_property
     def rows(self) -> list[RiskRow]:

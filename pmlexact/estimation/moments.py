@@ -25,6 +25,10 @@ from pmlexact.support.progress import Progress, reported
 
 MAX_EXACT_BITS = 500_000  # of a whole series; longer ones are enclosed
 MAX_POWERS = 10**7
+MAX_SECONDS = 180
+# One step of a power sum, as measured on balls of this length, and how its time grows with that.
+_STEP_SECONDS, _STEP_BITS, _STEP_GROWTH = 1.6e-6, 3000, 1.6
+_SERIES_STEPS = 100  # multiplying the series costs about as much as so many more levels
 
 
 def linear_moments(
@@ -46,6 +50,10 @@ def linear_moments(
 
     @cache
     def balls(bits: int) -> tuple[arb, arb]:
+        step = _STEP_SECONDS * ((bits + lost) / _STEP_BITS) ** _STEP_GROWTH
+        seconds = ceil(n * (len(levels) + _SERIES_STEPS) * step)
+        advice = "Ask for fewer digits, lower n, or round to fewer values"
+        check_limit("the time in seconds for this risk", seconds, MAX_SECONDS, advice)
         with working_precision(bits + lost):
             return _moments(
                 distribution, weights, lambda x: rough(x, bits + lost), arb_poly, progress

@@ -10,7 +10,9 @@ where S_a is the power sum of the atoms (S_1 = 1, with the continuous mass). The
 have fewer parts and serve many profiles. The atoms enter only through the power sums.
 """
 
-from math import factorial, lcm
+from itertools import accumulate
+from math import lcm
+from operator import mul
 from typing import Any, NamedTuple
 
 from flint import fmpq, fmpz
@@ -27,6 +29,7 @@ from pmlexact.support.progress import Progress, reported
 MAX_SAMPLE_SIZE = 5_000
 MAX_PROFILES = 300_000
 MAX_TOTAL_BITS = 10**9  # of all the exact probabilities together
+_PROFILES_A_REPORT = 256
 _QUICKLY_COUNTED = 10  # symbols; they have too many profiles already whenever n is large
 
 
@@ -133,10 +136,10 @@ def weigh_profiles(
         known[key] = value
         return value
 
-    factorials = [factorial(count) for count in range(n + 1)]
+    factorials = list(accumulate(range(1, n + 1), mul, initial=1))
     listed, weights = [], []
     for done, profile in enumerate(profiles(n, symbols)):
-        if progress and done % 1024 == 0:
+        if progress and done % _PROFILES_A_REPORT == 0:
             progress(f"profiles of {n}", done, count)
         # The key and the pattern count in one pass: `Profile.pattern_count` would double the time.
         key = repeats = run = 1

@@ -8,7 +8,7 @@ a combination is rational. If it is not, it is not zero, and an enclosure finds 
 import math
 import operator
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any
 
 from flint import arb, fmpq, fmpz
@@ -38,19 +38,24 @@ class LogSum(Computed):
         self.constant, self.terms, self.base = constant, terms, base
 
     def _evaluate(self, bits: int) -> arb:
-        nats = sum((_ln(a) * factor for a, factor in self.terms.items()), arb(0))
-        return nats / _ln(self.base) + self.constant
+        nats = sum((_ln(a, bits) * factor for a, factor in self.terms.items()), arb(0))
+        return nats / _ln(self.base, bits) + self.constant
 
     def _apply(self, operation: Operation, left: Any, right: Any) -> Any:
         other = right if left is self else left
-        is_rational = isinstance(other, PLAIN)
-        if operation in (operator.add, operator.sub) and (is_rational or self._shares_base(other)):
+        is_sum = operation in (operator.add, operator.sub)
+        is_multiple = operation is operator.mul or (operation is operator.truediv and left is self)
+        if isinstance(other, PLAIN) and is_multiple:
+            return self._times(operation(fmpq(1), fmpq(other)))
+        if isinstance(other, PLAIN) and operation is operator.add:
+            return LogSum(self.constant + fmpq(other), self.terms, self.base)
+        if is_sum and (isinstance(other, PLAIN) or self._shares_base(other)):
             return log_combination([(1, left), (operation(0, 1), right)], self.base)
-        if is_rational and (
-            operation is operator.mul or (operation is operator.truediv and left is self)
-        ):
-            return log_combination([(operation(fmpq(1), fmpq(other)), self)], self.base)
         return Formula(operation, left, right)
+
+    def _times(self, factor: fmpq) -> "fmpq | LogSum":
+        terms = {a: c * factor for a, c in self.terms.items()}
+        return LogSum(self.constant * factor, terms, self.base) if factor else Rational(0)
 
     def _shares_base(self, other: Any) -> bool:
         return isinstance(other, LogSum) and other.base == self.base
@@ -124,7 +129,9 @@ def _is_whole(value: Any) -> bool:
     return isinstance(value, PLAIN) and value.denominator == 1
 
 
-def _ln(argument: int) -> arb:
+@lru_cache(maxsize=2048)
+def _ln(argument: int, bits: int) -> arb:
+    """At the working precision, which is `bits`. The estimates of one risk share few arguments."""
     return arb(1) if argument == E else arb(argument).log()
 
 

@@ -143,6 +143,8 @@ def test_a_users_estimator(tmp_path, monkeypatch):
         ("--zipf 3 -n 1..5000", "the number of risks"),
         ("--zipf 60 -n 2..52 --eps 1", "profiles in all these risks"),
         ("--uniform 30 -n 2..30 --estimator pml", "past the limit of 1,000"),
+        ("--zipf 60 -n 50 --law --digits 10000", "times the number of digits"),
+        ("--zipf 2000 -n 5000 --digits 10000", "the time in seconds"),
         ("--zipf 3 -n 9..2", "from the least"),
         ("--zipf 3 -n 2:2:10", "FIRST..LAST:STEP"),
         ("--zipf 3 -n 1,000", "without a comma"),

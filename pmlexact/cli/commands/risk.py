@@ -145,6 +145,8 @@ def command(
             curves = estimation.RiskCurves(
                 family, sizes, estimators.values(), None, eps, blocks, digits, progress
             )
+            if law:
+                curves.check_size(needs_law=True)
         reports = (
             (each, _report(family, n, method, each, eps, delta, max_n, blocks, law, progress))
             for method, each in estimators.items()
