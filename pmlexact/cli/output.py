@@ -14,7 +14,7 @@ from pmlexact.numbers import decimal_text as decimal_text
 from pmlexact.numbers import number_text as number_text
 from pmlexact.support.progress import Progress
 from pmlexact.support.text import counted as counted
-from pmlexact.support.text import text_table
+from pmlexact.support.text import shortened, text_table
 
 table = text_table
 
@@ -35,7 +35,9 @@ def json_listing(document: dict[str, Any], key: str) -> str:
 
 
 def profile_heading(profile: Profile) -> str:
-    return f"Profile {profile}: n = {profile.n}, {counted(profile.symbols, 'symbol')} seen"
+    return (
+        f"Profile {shortened(profile)}: n = {profile.n}, {counted(profile.symbols, 'symbol')} seen"
+    )
 
 
 @contextmanager

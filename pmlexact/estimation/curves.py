@@ -13,6 +13,7 @@ from pmlexact.core.distribution import Distribution
 from pmlexact.core.profile import Profile
 from pmlexact.estimation.estimators import Estimator, PmlPlugin, Target, as_estimator
 from pmlexact.estimation.law import unless_negligible
+from pmlexact.estimation.moments import check_seconds, moment_seconds
 from pmlexact.estimation.risk import Risk
 from pmlexact.estimation.weights import sample_size
 from pmlexact.estimation.worst_case import as_class
@@ -28,6 +29,7 @@ from pmlexact.numbers import (
     non_negative,
     power,
     readable,
+    whole_number,
 )
 from pmlexact.results.table import TABLE_DIGITS, Plot, Table, plot_tables
 from pmlexact.support.caching import cached_property
@@ -43,7 +45,6 @@ if TYPE_CHECKING:
 MAX_RISKS = 2_000
 MAX_CURVE_PROFILES = 10**6  # visited for all the risks together
 MAX_PROFILE_DIGITS = 3 * 10**7
-MAX_CURVE_DRAWS = 10**6  # the sum of n over all the risks
 _LINE_LENGTH = 100
 
 Function = Callable[[Profile], Any]
@@ -96,6 +97,7 @@ class RiskCurves:
         self.target = next((each for each in targets if each is not None), None)
         self.eps = None if eps is None else non_negative(eps, "eps")
         self.blocks, self.digits, self._progress = blocks, digits, progress
+        self._bits = 4 * max(whole_number(digits, "the number of digits", 1), DIGITS) + 16
         self.check_size(needs_law=blocks is not None)
 
     def _risk(self, n: int, name: str, distribution: Distribution) -> Risk:
@@ -111,11 +113,11 @@ class RiskCurves:
         advice = "Use fewer sample sizes, as with a step, or fewer estimators"
         each_size = len(self.estimators) * len(self.distributions)
         check_limit("the number of risks", len(self.sizes) * each_size, MAX_RISKS, advice)
-        draws = sum(self.sizes) * each_size
-        check_limit("the sum of n over all these risks", draws, MAX_CURVE_DRAWS, advice)
         risks = [self._risk(*case) for case in reversed(self._cases())]
         visits = sum(risk.profiles_visited(needs_law or self.eps is not None) for risk in risks)
         check_limit("the number of profiles in all these risks", visits, MAX_CURVE_PROFILES, advice)
+        closed = (risk for risk in risks if not risk.profiles_visited(needs_law=False))
+        check_seconds(sum(moment_seconds(x.distribution, x.n, self._bits) for x in closed))
         digits = self.digits * sum(risk.profiles_visited(needs_law) for risk in risks)
         what = "the number of profiles times the number of digits"
         check_limit(what, digits, MAX_PROFILE_DIGITS, "Ask for fewer digits")
@@ -146,8 +148,7 @@ class RiskCurves:
     def _kept(self, number: Real) -> Real:
         """A computed figure would hold on to all its profiles, so only its enclosure is kept."""
         number = unless_negligible(number)
-        bits = 4 * max(self.digits, DIGITS) + 16
-        return Enclosed(enclose(number, bits)) if isinstance(number, Computed) else number
+        return Enclosed(enclose(number, self._bits)) if isinstance(number, Computed) else number
 
     @property
     def title(self) -> str:

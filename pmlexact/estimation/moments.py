@@ -29,6 +29,26 @@ MAX_SECONDS = 180
 # One step of a power sum, as measured on balls of this length, and how its time grows with that.
 _STEP_SECONDS, _STEP_BITS, _STEP_GROWTH = 1.6e-6, 3000, 1.6
 _SERIES_STEPS = 100  # multiplying the series costs about as much as so many more levels
+_WEIGHT_SECONDS = 4e-5  # to find the weight of one count
+
+
+def moment_seconds(distribution: Distribution, n: int, bits: int) -> float:
+    """About how long `linear_moments` takes for so many bits."""
+    step = _STEP_SECONDS * ((bits + _lost_bits(distribution, n)) / _STEP_BITS) ** _STEP_GROWTH
+    return n * (_WEIGHT_SECONDS + (len(distribution.levels) + _SERIES_STEPS) * step)
+
+
+def check_seconds(seconds: float) -> None:
+    advice = (
+        "Ask for fewer digits or sample sizes, lower n, or round to fewer different probabilities"
+    )
+    check_limit("the estimated time in seconds", ceil(seconds), MAX_SECONDS, advice)
+
+
+def _lost_bits(distribution: Distribution, n: int) -> int:
+    """The series alternate: their terms are up to (1 + 4 p)^n times the result."""
+    levels = distribution.levels
+    return ceil(n * log2(1 + 4 * float(levels[0].probability))) + 32 if levels else 0
 
 
 def linear_moments(
@@ -45,15 +65,11 @@ def linear_moments(
         if max(n, len(levels)) * length <= MAX_EXACT_BITS:
             mean, variance = _moments(distribution, weights, fmpq, fmpq_poly, progress)
             return to_exact(mean), to_exact(variance)
-    # The series alternate: their terms are up to (1 + 4 p)^n times the result.
-    lost = ceil(n * log2(1 + 4 * float(levels[0].probability))) + 32 if levels else 0
+    lost = _lost_bits(distribution, n)
 
     @cache
     def balls(bits: int) -> tuple[arb, arb]:
-        step = _STEP_SECONDS * ((bits + lost) / _STEP_BITS) ** _STEP_GROWTH
-        seconds = ceil(n * (len(levels) + _SERIES_STEPS) * step)
-        advice = "Ask for fewer digits, lower n, or round to fewer values"
-        check_limit("the time in seconds for this risk", seconds, MAX_SECONDS, advice)
+        check_seconds(moment_seconds(distribution, n, bits))
         with working_precision(bits + lost):
             return _moments(
                 distribution, weights, lambda x: rough(x, bits + lost), arb_poly, progress

@@ -29,6 +29,16 @@ from pmlexact.numbers.computed import (
 from pmlexact.numbers.derived import minimal_polynomial_of_image, over_one_denominator, scaled
 from pmlexact.numbers.logarithms import E, from_nats, logarithm
 from pmlexact.numbers.precision import Interval, accurate, endpoints, working_precision
+from pmlexact.numbers.printing import (
+    DIGITS,
+    abridged,
+    decimal,
+    decimal_text,
+    exact_text,
+    number_json,
+    number_text,
+    readable,
+)
 from pmlexact.numbers.rational import (
     Rational,
     check_flat,
@@ -40,16 +50,6 @@ from pmlexact.numbers.rational import (
     whole_number,
 )
 from pmlexact.numbers.reading import chance, non_negative, to_exact, to_real
-from pmlexact.numbers.real import (
-    DIGITS,
-    abridged,
-    decimal,
-    decimal_text,
-    exact_text,
-    number_json,
-    number_text,
-    readable,
-)
 from pmlexact.numbers.roots import complex_roots, count_roots, isolating_interval, sign_changes
 
 __all__ = [

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.profile import Profile
@@ -17,8 +17,12 @@ from pmlexact.numbers import (
     readable,
     to_sympy,
 )
+from pmlexact.results.plot import figure
 from pmlexact.support.stopping import Stopped
-from pmlexact.support.text import html_table
+from pmlexact.support.text import html_table, shortened
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
 
 Status = Literal["proven", "best_known"]
 _TABLE_DIGITS = 10
@@ -78,9 +82,13 @@ class Solution:
             "stopped": self.stopped,
         }
 
+    def plot(self) -> "Figure":
+        """The distribution beside the empirical one, in a matplotlib figure."""
+        return figure(self)
+
     def _title(self) -> str:
         limit = "" if self.max_support is None else f" on at most {self.max_support} symbols"
-        return f"PML of {self.profile}{limit} ({self.status})"
+        return f"PML of {shortened(self.profile)}{limit} ({self.status})"
 
     def __repr__(self) -> str:
         return f"<{self._title()}: {self.distribution}; probability {readable(self.value)}>"

@@ -7,12 +7,25 @@ from itertools import zip_longest
 from pmlexact.support.limits import about
 
 _WRITTEN_IN_FULL_BELOW = 10**30
+_KEPT_AT_EACH_END = 30  # characters
 
 
 def counted(count: int, noun: str) -> str:
     """As in "1 atom" or "2,000 atoms"."""
     amount = f"{count:,}" if count < _WRITTEN_IN_FULL_BELOW else f"about {about(count)}"
     return f"{amount} {noun}{'s' * (count != 1)}"
+
+
+def shortened(listing: object) -> str:
+    """A list written with commas, such as a profile, without its middle if it is long."""
+    text = str(listing)
+    if len(text) <= 2 * _KEPT_AT_EACH_END:
+        return text
+    start, end = (
+        text[:_KEPT_AT_EACH_END].rpartition(",")[0],
+        text[-_KEPT_AT_EACH_END:].partition(",")[2],
+    )
+    return f"{start},...,{end}"
 
 
 def text_table(

@@ -8,7 +8,7 @@ import sympy
 from flint import fmpq
 
 import pmlexact
-from pmlexact import Distribution, Profile, Solution
+from pmlexact import Distribution, Profile, Solution, pml
 from pmlexact.likelihood.probability import exact_probability, probability_value
 
 
@@ -77,3 +77,16 @@ def test_a_solution_with_a_computed_probability_pickles():
     assert "exact" not in solution.to_json()["probability"]
     assert pickle.loads(pickle.dumps(solution)).to_json() == solution.to_json()
     assert str(pickle.loads(pickle.dumps(solution.probability))) == str(value)
+
+
+def test_the_logarithm_and_the_picture():
+    solution = pml(Profile([3, 1, 1]))
+    assert solution.log_probability == sympy.log(216) - sympy.log(625) == solution.log_value
+    assert "profile 3, 1, 1" in solution.plot().get_suptitle()
+
+
+def test_a_long_profile_is_shortened_in_the_title():
+    long = replace(pml(Profile([3, 1, 1])), profile=Profile([*range(100, 0, -1), 1, 1]))
+    assert repr(long).startswith(
+        "<PML of 100,99,98,97,96,95,94,93,92,...,12,11,10,9,8,7,6,5,4,3,2,1^3 ("
+    )
