@@ -53,7 +53,7 @@ def neighbours(start: Start, symbols: int, thorough: bool) -> Iterator[Proposal]
     blocks = start.blocks
     for at, block in enumerate(blocks):
         seen = min(block.atoms, symbols)
-        yield from _splits(start, at, {2, seen // 4, seen // 2} if thorough else set())
+        yield from splits(start, at, {2, seen // 4, seen // 2} if thorough else set())
         if at + 1 == len(blocks):
             continue
         yield _joined(start, at)
@@ -66,11 +66,10 @@ def neighbours(start: Start, symbols: int, thorough: bool) -> Iterator[Proposal]
     yield from _endings(start)
 
 
-def transfers(start: Start, at: int, steps: Iterable[int]) -> Iterator[Proposal]:
-    """Atoms moved across the lower edge of one level, and one across the next edge as well."""
-    for step in steps:
-        yield from _exchanges(start, at, at + 1, step)
-    if at + 1 < len(start.blocks):
+def transfers(start: Start, at: int, atoms: int) -> Iterator[Proposal]:
+    """Atoms moved across the lower edge of one level, and a single one across the next as well."""
+    yield from _exchanges(start, at, at + 1, atoms)
+    if atoms == 1 and at + 1 < len(start.blocks):
         yield from _exchanges(start, at, at + 2, 1)
 
 
@@ -84,9 +83,22 @@ def regroupings(start: Start, at: int, symbols: int) -> Iterator[Proposal]:
         halves = merged(upper, Block(mean, atoms // 2)), merged(lower, Block(mean, -(-atoms // 2)))
         yield [*blocks[: at - 1], *halves, *blocks[at + 2 :]], start.continuous
     seen = min(blocks[at].atoms, symbols)
-    yield from _splits(start, at, {seen // 8, seen // 2})
+    yield from splits(start, at, {seen // 8, seen // 2})
     if at == last:
         yield from _endings(start)
+
+
+def resizings(start: Start) -> Iterator[Proposal]:
+    """The last level's mass on far fewer atoms or far more; that level dropped; an atom added."""
+    *head, last = start.blocks
+    for atoms in sorted({1, last.atoms // 3, 3 * last.atoms} - {0, last.atoms}):
+        yield [*head, Block(last.mass / atoms, atoms)], start.continuous
+    yield head, start.continuous
+    yield [*start.blocks, Block(_small_mean(last), 1)], start.continuous
+
+
+def _small_mean(last: Block) -> float:
+    return min(last.mean, 1.0) / 2
 
 
 def _joined(start: Start, at: int) -> Proposal:
@@ -103,8 +115,11 @@ def _exchanges(start: Start, at: int, other: int, step: int) -> Iterator[Proposa
             yield blocks, start.continuous
 
 
-def _splits(start: Start, at: int, more_sizes: set[int]) -> Iterator[Proposal]:
-    """One level as two with the same mass, about one standard deviation of a count apart."""
+def splits(start: Start, at: int, more_sizes: set[int]) -> Iterator[Proposal]:
+    """One level as two with the same mass, about one standard deviation of a count apart.
+
+    The upper has one atom, all but one, or one of `more_sizes`.
+    """
     mean, atoms = start.blocks[at]
     for upper in sorted(size for size in {1, atoms - 1} | more_sizes if 0 < size < atoms):
         gap = min(math.sqrt(mean), _WIDEST_SPLIT * mean * atoms / upper)
@@ -117,7 +132,7 @@ def _endings(start: Start) -> Iterator[Proposal]:
     """A small atom added, and trades between the last level and continuous mass."""
     blocks, continuous = list(start.blocks), start.continuous
     *head, last = blocks
-    small = min(last.mean, 1.0) / 2
+    small = _small_mean(last)
     yield [*blocks, Block(small, 1)], continuous
     if continuous:
         yield blocks, 0.0

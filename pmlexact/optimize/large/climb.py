@@ -20,7 +20,9 @@ HOPELESS_SHARE = 0.01  # or less than this share of what it would take to lead
 NOISE = 1e-8
 UNRESOLVED = 0.02  # squared standard errors between two levels
 TRACE = 1e-3  # expected draws, or repeats, below which a block is gone, or is continuous mass
-LEAST_UNSEEN = 0.3  # real counts keep this far from the fewest atoms that the profile needs
+# The total of atoms is real only while it is this far above the fewest that the profile needs, at
+# the start of a climb and during it: nearer, the estimate is too steep.
+FEW_UNSEEN, LEAST_UNSEEN = 2, 1
 
 
 class Peak(NamedTuple):
@@ -81,8 +83,15 @@ class Climber:
         tidy = self._tidy(probe, start.shape[0]) or start
         if len(tidy.blocks) < len(start.blocks) or tidy.shape[1] < start.shape[1]:
             return self.fit(tidy, to_beat, recount=False)
+        if tidy.shape != start.shape:  # two levels have swapped places
+            probe = self._first_probe(tidy)
+        return Peak(tidy, probe.value, self._loose(probe))
+
+    def _loose(self, probe: _Probe) -> list[bool]:
+        """For each level, whether the number of atoms down to it can be treated as real."""
         loose = (probe.variances > LOOSE_VARIANCE).tolist()
-        return Peak(tidy, probe.value, loose)
+        loose[-1] = self._spare(probe) > FEW_UNSEEN and (loose[-1] or not probe.masses[-1])
+        return loose
 
     def value(self, point: Start) -> float:
         return self._first_probe(point).value
@@ -115,8 +124,8 @@ class Climber:
     def _groups(self, start: Start, probe: _Probe) -> list[tuple[slice, int | None]]:
         """Runs of levels with loose boundaries between them, each with its fixed total, if any."""
         counts = start.shape[0]
-        loose = (probe.variances > LOOSE_VARIANCE).tolist()
-        is_open = loose[-1] and self.problem.room(start.blocks) > 0 and self._spare(probe) > 0
+        loose = self._loose(probe)
+        is_open = loose[-1] and self.problem.room(start.blocks) > 0
         firm = [at for at, each in enumerate(loose[:-1], 1) if not each]
         groups: list[tuple[slice, int | None]] = []
         for first, end in pairwise([0, *firm, len(counts)]):

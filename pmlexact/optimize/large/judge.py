@@ -5,6 +5,7 @@ measured on a window of levels with their own symbols, where the walk is cheap a
 """
 
 import math
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import NamedTuple
@@ -16,17 +17,20 @@ from pmlexact.core.profile import Profile
 from pmlexact.likelihood.typical.layer import TooDear
 from pmlexact.likelihood.typical.walk import Walk
 from pmlexact.numbers import working_precision
-from pmlexact.optimize.blocks import Problem, Start
+from pmlexact.optimize.blocks import Shape, Start
 from pmlexact.optimize.large.climb import Climber, Peak
 
 DOUBT = 0.08  # over its atoms, about the most that a level adds to the estimate's error
+LEAST_DOUBTS = 0.003, 0.04  # where walks are cheap: about moving atoms, and about adding a level
 MODESTY = 0.25  # the share of the doubt by which the estimate may undervalue a further level
 TIE = 1e-7  # the simpler shape wins within this
 MARGIN = 2  # levels on each side of those that a window is for
 COMPARING_BITS, POLISHING_BITS = 18, 38
 POLISHING_SECONDS, POLISHING_ROUNDS = 1.5, 4
 NUDGE = 1e-4  # standard deviations of a mass, for a finite difference
-POLISHED = 1e-5  # standard deviations of a mass, below which a round of polishing is the last
+POLISHED = 1e-9  # a round of polishing that gains less is the last
+SAME_MASS = 0.05  # standard deviations, within which a window keeps its error
+CHEAP_SECONDS = 0.015
 
 
 class _Change(NamedTuple):
@@ -40,13 +44,20 @@ class _Change(NamedTuple):
 class Judge:
     """Uses the walk where the estimate is in doubt, within an allowance of estimated seconds."""
 
-    def __init__(self, problem: Problem) -> None:
-        self.problem = problem
+    def __init__(self, climber: Climber) -> None:
+        self.climber, self.problem = climber, climber.problem
         self.seconds_left = self.seconds_each = 0.0
+        self.whole = False
+        """Whether walks over the whole sample are so cheap that windows are not needed."""
         self._errors: dict[object, float | None] = {}
+        self._peaks: dict[Shape, float] = {}
 
-    def allow(self, seconds: float, seconds_each: float) -> None:
-        self.seconds_left, self.seconds_each = seconds, seconds_each
+    def allow(self, seconds: float, seconds_each: float, typical: Start | None = None) -> None:
+        """Renew the allowance. Windows are dropped if they save little on a `typical` shape."""
+        self.seconds_left, self.seconds_each = seconds, CHEAP_SECONDS
+        if typical is not None:
+            self.whole = self._error(self.problem.parts, typical, COMPARING_BITS) is not None
+        self.seconds_each = seconds_each
         self._errors.clear()
 
     def beats(self, new: Peak, old: Peak) -> bool:
@@ -54,26 +65,41 @@ class Judge:
         changes = [*_changes(new.point, old.point), *_changes(old.point, new.point)]
         doubt = max((change.doubt for change in changes), default=0.0)
         gap, added = new.value - old.value, len(new.point.blocks) - len(old.point.blocks)
-        lowest, highest = (-doubt * (MODESTY if sign * added > 0 else 1) for sign in (1, -1))
-        if lowest < gap < -highest:
+        reach = max(doubt, LEAST_DOUBTS[added != 0]) if self.whole and changes else doubt
+        lowest = -reach * (MODESTY if added > 0 else 1)
+        highest = reach * (MODESTY if added < 0 else 1)
+        if lowest < gap < highest:
             main = [change for change in changes if change.doubt > doubt / 5]
-            ranks = min(change.first for change in main), max(change.end for change in main)
-            theirs = self._error_near(old.point, *ranks)
-            ours = None if theirs is None else self._error_near(new.point, *ranks)
+            ranks = _shared_window(new.point, old.point, main)
+            theirs = self._error_within(old.point, *ranks)
+            ours = None if theirs is None else self._error_within(new.point, *ranks)
             if ours is not None and theirs is not None:
                 gap += ours - theirs
+                # The estimate's slopes leave the masses off their peak, at a second-order cost.
+                if self.whole and abs(gap) < 2 * doubt**2:
+                    gap += self._mass_loss(new, ours) - self._mass_loss(old, theirs)
             elif added:  # the search must not chase errors, which mostly favour more levels
                 gap -= math.copysign(doubt / 2, added)
         simpler = new.point.complexity[::2] < old.point.complexity[::2]
         return gap > TIE or (gap > -TIE and simpler)
 
-    def _error_near(self, point: Start, first: int, end: int) -> float | None:
-        """The estimate's error around the atoms with these ranks."""
-        ends = list(accumulate(point.shape[0]))
-        above = sum(each <= first for each in ends[:-1])
-        through = sum(each < end for each in ends[:-1]) + 1
-        counts, window = self._window(point, above - MARGIN, through + MARGIN)
-        key = counts[0], len(counts), window.shape
+    def _mass_loss(self, peak: Peak, error: float) -> float:
+        """How much one round of polishing gains."""
+        if peak.point.shape not in self._peaks:
+            self._peaks[peak.point.shape] = self._polished(peak.point, rounds=1).value
+        return max(self._peaks[peak.point.shape] - peak.value - error, 0.0)
+
+    def _error_within(self, point: Start, first: int, end: float) -> float | None:
+        """The estimate's error on the levels that hold about the atoms with these ranks."""
+        levels = range(len(point.blocks))
+        if not self.whole:
+            edges = list(accumulate(point.shape[0], initial=0))
+            top = min(levels, key=lambda at: abs(edges[at] - first))
+            levels = range(top, min(levels[top:], key=lambda at: abs(edges[at + 1] - end)) + 1)
+            levels = levels if end < math.inf else range(top, len(point.blocks))
+        counts, window = self._window(point, levels.start, levels.stop)
+        masses = (m if self.whole else round(2 * math.sqrt(m) / SAME_MASS) for m in window.masses)
+        key = counts[0], len(counts), window.shape, *masses
         if key not in self._errors:
             self._errors[key] = self._error(counts, window, COMPARING_BITS)
         return self._errors[key]
@@ -108,26 +134,30 @@ class Judge:
             value = ball.lower().log() - sum(map(arb, point.masses))
             return float(value - Climber(profile, self.problem).value(point))
 
-    def polished(self, point: Start, climber: Climber) -> Peak:
-        """The true peak in the masses, as nearly as is affordable.
+    def polished(self, point: Start) -> Peak:
+        """The true peak in the masses, as nearly as is affordable."""
+        self.allow(POLISHING_SECONDS, POLISHING_SECONDS / (2 * len(point.masses)))
+        return self._polished(point, POLISHING_ROUNDS)
 
-        The estimate's error varies slowly, so its slopes are found by differences and added on.
-        """
-        blocks = len(point.masses)
-        self.allow(POLISHING_SECONDS, POLISHING_SECONDS / (2 * blocks))
-        error = self._error(self.problem.parts, point, POLISHING_BITS)
+    def _polished(self, point: Start, rounds: int) -> Peak:
+        """The estimate's error varies slowly, so its slopes are found by differences and added."""
+        climber, blocks, parts = self.climber, range(len(point.masses)), self.problem.parts
+        error = self._error(parts, point, POLISHING_BITS)
         if error is None:
-            slopes = [self._slope_near(point, at) for at in range(blocks)]
-            point = climber.tilted(point, np.array(slopes))
-        for _ in range(POLISHING_ROUNDS if error is not None else 0):
-            slopes = [self._slope(self.problem.parts, point, at, error) for at in range(blocks)]
+            point = climber.tilted(point, np.array([self._slope_near(point, at) for at in blocks]))
+            return Peak(point, climber.value(point), [])
+        best = Peak(point, climber.value(point) + error, [])
+        for _ in range(rounds):
+            slopes = [self._slope(parts, best.point, at, error) for at in blocks]
             if None in slopes:
                 break
-            before, point = np.array(point.masses), climber.tilted(point, np.array(slopes))
-            error = self._error(self.problem.parts, point, POLISHING_BITS) or error
-            if (abs(point.masses - before) <= POLISHED * np.sqrt(before)).all():
+            point = climber.tilted(best.point, np.array(slopes))
+            if (error := self._error(parts, point, POLISHING_BITS)) is None:
                 break
-        return Peak(point, climber.value(point) + (error or 0.0), [])
+            before, best = best, Peak(point, climber.value(point) + error, [])
+            if best.value < before.value + POLISHED:
+                return best if best.value > before.value - POLISHED else before
+        return best
 
     def _slope_near(self, point: Start, at: int) -> float:
         counts, window = self._window(point, at - MARGIN, at + MARGIN + 1)
@@ -146,6 +176,18 @@ class Judge:
         masses[at] *= math.exp(nudge)
         nudged = self._error(counts, Start.of(point.shape[0], masses), POLISHING_BITS)
         return None if nudged is None else (nudged - error) / nudge
+
+
+def _shared_window(new: Start, old: Start, changes: list[_Change]) -> tuple[int, float]:
+    """The ranks of the changed atoms, with `MARGIN` more levels of either shape on each side."""
+    first, end = min(change.first for change in changes), max(change.end for change in changes)
+    tops, bottoms = [], []
+    for point in (new, old):
+        edges = [*accumulate(point.shape[0][:-1], initial=0)]
+        tops.append(edges[max(bisect_right(edges, first) - 1 - MARGIN, 0)])
+        below = bisect_left(edges, end) + MARGIN
+        bottoms.append(edges[below] if below < len(edges) else math.inf)
+    return min(tops), max(bottoms)
 
 
 def _changes(ours: Start, theirs: Start) -> Iterator[_Change]:

@@ -29,7 +29,8 @@ class LargeSearch:
     ) -> None:
         problem = Problem(profile.counts, max_support)
         self.profile, self.problem, self.progress = profile, problem, progress
-        self.climber, self.judge = Climber(profile, problem), Judge(problem)
+        self.climber = Climber(profile, problem)
+        self.judge = Judge(self.climber)
         self.fits = 0
         self.settled: set[object] = set()  # surroundings in which no move has helped
         self.detours: dict[object, list[tuple[int, Peak]]] = {}
@@ -52,13 +53,13 @@ class LargeSearch:
             if at <= len(given) or self.climber.work < MAX_WORK:
                 self.descend(self.fit(start))
         self.take_detours()
-        self.judge.allow(*FINAL_ALLOWANCE)
+        self.judge.allow(*FINAL_ALLOWANCE, self.best.point)
         for rival in sorted(self.summits, key=lambda peak: -peak.value)[:FINALISTS]:
             self.consider(rival)
         self.settled.clear()
         self.passed.clear()
         self.descend(self.best)
-        self.best = self.judge.polished(self.best.point, self.climber)
+        self.best = self.judge.polished(self.best.point)
 
     def consider(self, peak: Peak) -> None:
         if peak is not self.best and self.judge.beats(peak, self.best):
@@ -110,12 +111,14 @@ class LargeSearch:
 
     def neighbours(self, peak: Peak, at: int) -> Iterator[tuple[int, Start, bool]]:
         """Each move at a level: its number, its result, and whether loose counts may then move."""
-        point, loose = peak.point, peak.loose[at]
-        listed: list[tuple[Proposal, bool]] = [
-            # Recounting would undo a move across a loose boundary.
-            *((each, not loose) for each in moves.transfers(point, at, (1,) if loose else (1, 2))),
-            *((each, True) for each in moves.regroupings(point, at, self.profile.symbols)),
-        ]
+        point, listed = peak.point, list[tuple[Proposal, bool]]()
+        listed += ((each, False) for each in moves.transfers(point, at, 1))
+        if not peak.loose[at]:  # across a loose boundary, recounting would undo it
+            listed += ((each, True) for each in moves.transfers(point, at, 2))
+        listed += ((each, True) for each in moves.regroupings(point, at, self.profile.symbols))
+        listed += ((each, False) for each in moves.splits(point, at, set()))
+        if at + 1 == len(point.blocks):
+            listed += ((each, False) for each in moves.resizings(point))
         for number, (proposal, recount) in enumerate(listed):
             start = self.problem.admit(*proposal)
             if start is not None and start.shape != point.shape:
@@ -147,7 +150,7 @@ class LargeSearch:
         """The peak after the few best moves of one atom near a level."""
         for _ in range(MAX_ADJUSTMENTS):
             near = range(max(around - 1, 0), min(around + 3, len(peak.loose)))
-            proposals = (each for at in near for each in moves.transfers(peak.point, at, (1,)))
+            proposals = (each for at in near for each in moves.transfers(peak.point, at, 1))
             starts = filter(None, (self.problem.admit(*each) for each in proposals))
             found = [self.fit(start, peak.value, recount=False) for start in starts]
             better = max(found, key=lambda each: each.value, default=peak)
