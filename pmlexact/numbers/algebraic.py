@@ -229,7 +229,6 @@ class Algebraic(Refinable):
         """Two short decimals between which this is the only root of `polynomial`."""
         return roots.isolating_interval(self.polynomial, self.enclosure)
 
-    @property
     def height_bits(self) -> int:
         """The length of the longest integer that defines the number."""
         parts = (self.numerator, self.denominator, self.field.modulus)
@@ -238,7 +237,7 @@ class Algebraic(Refinable):
     @property
     def has_short_polynomial(self) -> bool:
         """Whether the minimal polynomial is quick to find and to work with."""
-        is_quick = self.field.degree <= _QUICK_DEGREE and self.height_bits <= _QUICK_BITS
+        is_quick = self.field.degree <= _QUICK_DEGREE and self.height_bits() <= _QUICK_BITS
         return is_quick and self.polynomial.height_bits() <= MAX_CLOSED_FORM_BITS
 
     @cached_property
@@ -298,7 +297,7 @@ def root_of(polynomial: fmpz_poly, enclosure: Callable[[int], arb]) -> Exact:
 def _quick_to_join(first: Algebraic, second: Algebraic) -> bool:
     if first.field in second.field.subfields or second.field in first.field.subfields:
         return True
-    is_short = max(first.height_bits, second.height_bits) <= _QUICK_JOINT_BITS
+    is_short = max(first.height_bits(), second.height_bits()) <= _QUICK_JOINT_BITS
     return is_short and first.field.degree * second.field.degree <= _QUICK_DEGREE
 
 

@@ -218,7 +218,7 @@ class Enclosed(Computed):
     is_limited = True
 
     def __init__(self, ball: arb) -> None:
-        self._parts = [tuple(map(int, part.man_exp())) for part in (ball.mid(), ball.rad())]
+        self._parts: Any = [tuple(map(int, part.man_exp())) for part in (ball.mid(), ball.rad())]
 
     def _evaluate(self, bits: int) -> arb:
         return arb(*self._parts)  # held as integers, because a ball cannot be pickled
@@ -291,7 +291,11 @@ def weighted_sum(*factors_and_values: Any) -> Any:
 
 # Each operation that has a closed form, with its name in sympy unless it works there as it is.
 _IN_SYMPY: dict[Operation, str | None] = {
-    **dict.fromkeys([operator.add, operator.sub, operator.mul, operator.truediv, operator.pow]),
+    operator.add: None,
+    operator.sub: None,
+    operator.mul: None,
+    operator.truediv: None,
+    operator.pow: None,
     weighted_sum: None,
     arb.log: "log",
     arb.exp: "exp",

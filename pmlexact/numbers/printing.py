@@ -58,7 +58,7 @@ def decimal_text(number: Real | float, digits: int = PRINTED_DIGITS) -> str:
     if side := _infinity(number):
         return "infinite" if side > 0 else "minus infinity"
     is_whole = isinstance(number, PLAIN) and number.denominator == 1
-    return str(fmpq(number)) if is_whole else abridged(number, digits)
+    return str(to_rational(number)) if is_whole else abridged(number, digits)
 
 
 def exact_text(number: Real | float) -> str | None:

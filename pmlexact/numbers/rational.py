@@ -30,7 +30,7 @@ def leads_arithmetic(other: Any) -> bool:
 
 
 def _mixed(operation: Callable[[Any, Any], Any], reflected: bool = False) -> Any:
-    def method(self: fmpq, other: Any) -> Any:
+    def method(self: "Rational", other: Any) -> Any:
         if isinstance(other, PLAIN):
             pair: tuple[Any, Any] = fmpq(self), fmpq(other)
         elif is_sympy(other):

@@ -15,6 +15,7 @@ from flint import fmpq, fmpz
 from pmlexact.support.errors import UndecidedError
 
 _QUICKLY_FACTORED_BITS = 48
+_QUICKLY_ISOLATED_BITS = 15  # of the largest root; sympy then takes some milliseconds
 _ARITHMETIC = ("add", "radd", "sub", "rsub", "mul", "rmul", "truediv", "rtruediv", "pow", "neg")
 
 
@@ -106,11 +107,15 @@ def are_equal(value: Any, expression: Any) -> bool:
 def root(value: Any, index: int) -> sympy.Expr | None:
     """An algebraic number as sympy writes the real root of this index, or None if that is slow.
 
-    If the constant term is the larger end, sympy rescales by trying each divisor of the common
-    factor of the lower terms. Otherwise its constructor has nothing to do but to waste time.
+    sympy's time to isolate the roots grows with the size of the largest, which the coefficients
+    bound. And if the constant term is the larger end, it rescales by trying each divisor of the
+    common factor of the lower terms. Where there is none, its constructor can be skipped.
     """
     polynomial = value.polynomial
     *lower, leading = map(int, polynomial.coeffs())
+    excess = (c.bit_length() - leading.bit_length() for c in reversed(lower))
+    if any(bits > _QUICKLY_ISOLATED_BITS * order for order, bits in enumerate(excess, 1)):
+        return None
     common = math.gcd(*lower) if abs(lower[0]) > leading else 1
     if common == 1:
         return sympy.CRootOf._new(_polynomial(polynomial), index)
@@ -151,7 +156,8 @@ def _stand_in_class(methods: type, kind: type) -> type:
 
 
 def _stand_in(methods: type, plain: Any) -> Any:
-    number: Any = sympy.Basic.__new__(_stand_in_class(methods, type(plain)), *plain._args)
+    kind: Any = type(plain)
+    number: Any = sympy.Basic.__new__(_stand_in_class(methods, kind), *plain._args)
     number.plain = plain
     return number
 

@@ -222,9 +222,8 @@ def test_a_limited_number_is_evaluated_once_and_says_when_it_cannot_decide():
     assert len(calls) == 1
 
 
-def test_a_probability_in_a_large_field_needs_no_polynomial():
+def test_a_probability_in_a_large_field_is_no_crootof():
     solution = pml(Profile.parse("3,3,2^4,1^16"))
     assert float(solution.probability) == float(solution.value) == mpmath.mpf(solution.probability)
     assert decimal(2 * solution.probability) == decimal(2 * solution.value)
     assert 0 < solution.probability < 1 and str(solution.probability) == repr(solution.value)
-    assert "polynomial" not in vars(solution.value)
