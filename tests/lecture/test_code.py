@@ -47,4 +47,4 @@ def test_plain_counts_and_any_whole_number_are_taken():
 @pytest.mark.parametrize("n", [1, 2, 3, 10, 25])
 def test_the_census_visits_each_profile(n):
     listed = list(oracle.partitions(n))
-    assert census(n) == (len(listed), sum(counts[0] for counts in listed))
+    assert census(n, lambda *_: None)[-1] == (len(listed), sum(counts[0] for counts in listed))
