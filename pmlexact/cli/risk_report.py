@@ -7,8 +7,6 @@ from pmlexact.estimation.law import unless_negligible
 from pmlexact.numbers import Real, decimal_text, number_json, number_text, readable
 from pmlexact.support.text import counted, text_table
 
-_DESCRIBED_LEVELS = 3
-
 
 def risk_json(item: Any, digits: int) -> Any:
     if isinstance(item, Distribution):
@@ -50,7 +48,7 @@ def risk_text(report: dict[str, Any], estimator: str, digits: int) -> str:
         rows = [(labels[key], show(value)) for key, value in figures.items() if key in labels]
         lines += [
             "",
-            f"Under {figures['distribution'].describe(_DESCRIBED_LEVELS)}",
+            f"Under {figures['distribution'].describe()}",
             text_table(rows, indent=2),
         ]
         if unproved := figures["best_known"]:
@@ -64,10 +62,7 @@ def risk_text(report: dict[str, Any], estimator: str, digits: int) -> str:
             law = [list(map(show, outcome)) for outcome in figures["law"]]
             lines += ["", text_table(law, ("Estimate", "Probability"), indent=2)]
     if worst := report.get("worst_case"):
-        cases = [
-            (labels[key], show(value), p.describe(_DESCRIBED_LEVELS))
-            for key, (value, p) in worst.items()
-        ]
+        cases = [(labels[key], show(value), p.describe()) for key, (value, p) in worst.items()]
         lines += ["", "Worst case", text_table(cases, indent=2)]
     return "\n".join(lines)
 

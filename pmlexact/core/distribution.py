@@ -20,6 +20,7 @@ from pmlexact.numbers import (
     Real,
     abridged,
     combine,
+    decimal_text,
     in_one_field,
     json_count,
     number_json,
@@ -39,6 +40,7 @@ from pmlexact.support.text import counted, html_table
 
 MAX_LISTED = 10**7
 MAX_PRINTED_LEVELS = 12
+_LEVELS_IN_A_TITLE = 3
 _SUMMARY_DIGITS = 4
 _ROUNDING_ERROR = fmpq(1, 10**6)  # a total this close to 1 probably comes from rounded values
 
@@ -90,7 +92,7 @@ class Distribution:
                 return cast(Any, Family.from_weights(tallied, cls.from_levels))
             raise
         levels = [(value, count) for value, (_, count) in zip(values, tallied, strict=True)]
-        total = _number(combine(levels))
+        total = _number(sum(value * count for value, count in levels))
         if any(weight < 0 for weight in values) or total == 0:
             raise InputError("weights must not be negative, and one must be positive")
         return cls.from_levels((weight / total, count) for weight, count in levels)
@@ -228,7 +230,7 @@ class Distribution:
             rows.append(("continuous mass", show(self._continuous_mass)))
         return rows
 
-    def describe(self, most: int = MAX_PRINTED_LEVELS) -> str:
+    def describe(self, most: int = _LEVELS_IN_A_TITLE) -> str:
         """One line: each level, or past `most` levels only the range of the probabilities."""
         levels = self._levels
         if len(levels) == 1 and not self.has_continuous_mass:
@@ -245,7 +247,7 @@ class Distribution:
         return ", ".join(pieces)
 
     def __str__(self) -> str:
-        return self.describe()
+        return self.describe(MAX_PRINTED_LEVELS)
 
     def __repr__(self) -> str:
         if len(self._levels) > MAX_PRINTED_LEVELS:
@@ -261,7 +263,8 @@ class Distribution:
         return f"Distribution.from_levels([{levels}]{rest})"
 
     def _repr_html_(self) -> str:
-        return html_table(self.rows(number_text), caption="Distribution")
+        show = number_text if len(self._levels) <= MAX_PRINTED_LEVELS else decimal_text
+        return html_table(self.rows(show), caption="Distribution")
 
 
 def _tally(values: Any) -> list[tuple[Any, int]]:

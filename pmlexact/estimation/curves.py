@@ -157,7 +157,7 @@ class RiskCurves:
         median = f", median of {counted(self.blocks, 'block')}" if self.blocks else ""
         where = f", at worst over {len(self.distributions)} distributions"
         if len(self.distributions) == 1:
-            where = f" under {self.distributions[0].describe(3)}"
+            where = f" under {self.distributions[0].describe()}"
         return f"Estimating {subject}{unit}{where}{median}"
 
     def tables(self, digits: int = TABLE_DIGITS) -> list[Table]:

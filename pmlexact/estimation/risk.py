@@ -170,7 +170,7 @@ class Risk(RandomEstimate):
 
     @property
     def _title(self) -> str:
-        return f"{self.estimator.name} at n = {self.n} under {self.distribution}"
+        return f"{self.estimator.name} at n = {self.n} under {self.distribution.describe()}"
 
     def __repr__(self) -> str:
         return f"<risk of {self._title}>"
