@@ -1,6 +1,7 @@
 import json
 import random
 
+import numpy as np
 import pytest
 import sympy
 
@@ -54,3 +55,8 @@ def test_a_bad_time_limit_is_refused(limit):
 def test_too_small_a_support_is_refused():
     with pytest.raises(InputError, match=r"2 is below the 3"):
         pml([2, 1, 1], max_support=2)
+
+
+def test_the_host_may_ask_numpy_to_raise():
+    with np.errstate(all="raise"):
+        assert pml([40, 3, 1, 1, 1]).distribution.levels[0].count == 1

@@ -68,10 +68,10 @@ def pattern_gradient(
 def _layers(
     parts: Sequence[int], counts: Sequence[int], values: Sequence[Any]
 ) -> Iterator[dict[Taken, Any]]:
-    """For none, one, ... all of the symbols placed: the weight of each way to take atoms."""
+    """For none, one, ... symbols placed: the weight of each way to take atoms."""
     layer: dict[Taken, Any] = {(0,) * len(counts): 1}
     yield layer
-    for part in parts:
+    for part in parts[: sum(counts)]:  # after that no atom is free
         following: dict[Taken, Any] = {}
         for level, value in enumerate(values):
             power = value**part

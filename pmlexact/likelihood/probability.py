@@ -43,6 +43,7 @@ from pmlexact.numbers import (
     to_exact,
     to_sympy,
     whole_number,
+    working_precision,
 )
 from pmlexact.support.caching import cached_property
 from pmlexact.support.errors import InputError
@@ -235,7 +236,8 @@ def short_bound(bound: fmpq, digits: int) -> fmpq:
     """A positive upper bound on a probability, rounded up to so many digits and capped at 1."""
     if bound >= 1:
         return Rational(1)
-    unit = fmpq(10) ** (math.floor(float(arb(bound).log_base(10))) + 1 - digits)
+    with working_precision(DEFAULT_BITS):
+        unit = fmpq(10) ** (math.floor(float(arb(bound).log_base(10))) + 1 - digits)
     return Rational((bound / unit).ceil() * unit)
 
 

@@ -152,7 +152,7 @@ def cheapest(
     if len(counts) < _MAX_OCCUPANCY_LEVELS:
         binomial = _BINOMIAL_PRODUCTS * product_nanoseconds(ring.singletons, ring.singletons)
         costs[by_occupancy] = occupancy_cost(profile.counts, counts) * (step + _STATE_NANOSECONDS)
-        costs[by_occupancy] += continuous * ring.singletons * (whole + binomial)
+        costs[by_occupancy] += continuous * min(ring.singletons, sum(counts)) * (whole + binomial)
     if subtraction_bits is not None and counts:
         products, others = power_sums.coefficient_cost(profile, len(counts))
         series = _series_product_nanoseconds(ring.singletons + 1, subtraction_bits)

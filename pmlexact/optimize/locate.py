@@ -51,10 +51,12 @@ def split_pair(point: StationaryPoint) -> StationaryPoint | None:
             with working_precision(bits):
                 weight = _weight(profile, split, _apart(box, at, arb_series([0, 1], prec=3)))
                 curvature = weight[2] / weight[0]
+                is_positive = curvature > arb(2) ** -SPLIT_BITS
+                exponent = int(curvature.mid().log_base(2).mid().fmpq()) if is_positive else 0
             if curvature < 0:
                 break
-            if curvature > arb(2) ** -SPLIT_BITS:
-                bits = FLOAT_BITS + 2 * abs(int(curvature.mid().log_base(2).mid().fmpq()))
+            if is_positive:
+                bits = FLOAT_BITS + 2 * abs(exponent)
                 with working_precision(2 * bits):
                     near = _apart(point.enclosure(2 * bits), at, 4 * curvature.mid().sqrt())
                 return locate(profile, split, [value.mid() for value in near], bits)

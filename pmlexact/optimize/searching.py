@@ -61,8 +61,9 @@ def improve(profile: Profile, start: Candidate, max_support: int | None = None) 
     if is_small(profile) and profile.symbols > 1 and profile.counts[0] > 1:
         state = SmallSearch(profile, max_support, None)
         if admitted := _admitted(state, start):
-            state.fit(admitted)
-            state.explore()
+            with np.errstate(all="ignore"):
+                state.fit(admitted)
+                state.explore()
             return _candidate(profile, state.best.point, state.best.value, None)
     return search(profile, max_support, starts=[start])
 

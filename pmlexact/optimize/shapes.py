@@ -45,7 +45,7 @@ class SmallSearch:
         """Search only over the masses and the number of atoms in the last level."""
         self.fit(start)
         self.problem.deadline = deadline
-        scan_last_level(self.problem, start, self.fit, self.shortfall, thorough=False)
+        scan_last_level(self.problem, start, self.fit, shortfall=lambda _: 0.0, thorough=False)
 
     def seed(self) -> None:
         """Try ever finer groupings of the counts, while they are cheap or still help."""

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING, Protocol
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.profile import Profile
-from pmlexact.support.text import counted
+from pmlexact.support.plots import new_figure
+from pmlexact.support.text import counted, shortened
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -14,7 +15,6 @@ if TYPE_CHECKING:
 PML_COLOUR, EMPIRICAL_COLOUR = "#0b5fa5", "#e8c48a"
 # Past these, a linear axis hides the small atoms.
 _LINEAR_ATOMS, _LINEAR_RATIO = 100, 40
-_TITLE_COUNTS = 10
 
 
 class Solved(Protocol):
@@ -39,20 +39,15 @@ def title(solution: Solved) -> str:
 
 def figure(solution: Solved) -> "Figure":
     """Both distributions as steps, from the largest atom down, and any continuous mass as a bar."""
-    from matplotlib.figure import Figure
-
     profile, distribution = solution.profile, solution.distribution
-    picture = Figure(figsize=(7.5, 4.2), layout="constrained")
+    picture = new_figure(7.5, 4.2)
     if distribution.has_continuous_mass:
         axes, bar_axes = picture.subplots(1, 2, width_ratios=(7, 1))
         _draw_continuous_mass(bar_axes, float(distribution.continuous_mass))
     else:
         axes = picture.subplots()
     _draw_atoms(axes, distribution, Distribution.empirical(profile))
-    counts, half = str(profile).split(","), _TITLE_COUNTS // 2
-    if len(counts) > _TITLE_COUNTS:
-        counts[half:-half] = ["..."]
-    heading = f"{title(solution)}\nprofile {', '.join(counts)} (n = {profile.n:,})"
+    heading = f"{title(solution)}\nprofile {shortened(profile)} (n = {profile.n:,})"
     picture.suptitle(heading, fontsize=11)
     return picture
 

@@ -86,3 +86,18 @@ def test_an_ellipsis_marks_every_cut_number():
     assert decimal_text(fmpq(1, 10) + fmpq(1, 10**30), 3) == "0.100..."
     assert decimal_text(12_345_678, 3) == "12345678"
     assert number_text(fmpq(2, 3 * 10**9), 3) == "1/1500000000 = 6.66...e-10"
+
+
+def test_weights_and_the_logarithm():
+    result = run_json("prob", "2,1,1", "--weights", "3,2,1")
+    assert result["probability"]["exact"] == "1/3"
+    assert result["log_probability"]["decimal"].startswith("-1.0986122886681096")
+    assert run_json("prob", "2,1,1", "--dist", "1")["log_probability"]["negative"]
+
+
+def test_a_large_sample_gets_only_proved_digits():
+    arguments = "prob", "9^10,5^100,3^400,2^600,1^900", "--weights", "7*700,2*900,1*2000"
+    digits = run_json(*arguments, "--digits", 60)["log_probability"]["decimal"]
+    assert 9 < len(digits) < 30 and digits.startswith(
+        run_json(*arguments)["log_probability"]["decimal"]
+    )

@@ -3,10 +3,11 @@ from dataclasses import replace
 from fractions import Fraction
 
 import pytest
-from flint import fmpq
+from flint import arb, fmpq
 
 from pmlexact import Distribution, Profile, Solution, pml
 from pmlexact.cli.rendering import render_solution
+from pmlexact.numbers import Enclosed, Formula
 from pmlexact.results.plot import figure
 from tests.cli.running import refusal, run, run_json
 
@@ -128,3 +129,15 @@ def test_a_short_proof_attempt_says_how_to_get_a_longer_one():
     stopped = replace(pml([2, 1, 1]), status="best_known", stopped="node_budget")
     assert "--time-limit" in render_solution(stopped)
     assert "--time-limit" not in render_solution(replace(stopped, stopped="size_limit"))
+
+
+def test_a_large_solution_is_short_and_shows_its_logarithm():
+    text = run("solve", "25^25,10^30,9^40,3^20,2^30,1^60").stdout
+    assert re.search(r"Its natural log +-171\.038157", text)
+    assert re.search(r"25 atoms of +0\.0170646\.\.\.\n", text)
+
+
+def test_a_probability_with_no_known_digit_is_given_by_its_bounds():
+    wide = Formula(arb.exp, Enclosed(arb(-500, 30)))
+    text = render_solution(replace(WITH_CONTINUOUS_MASS, value=wide))
+    assert re.search(r"between exp\(-530\.[01]\) and exp\(-4(70\.0|69\.9)\)", text)

@@ -13,17 +13,17 @@ LEVELS = st.lists(st.tuples(st.integers(1, 9), st.integers(1, 2)), min_size=1, m
 
 
 @given(PARTS, LEVELS, st.integers(0, 5))
-def test_weight_agrees_with_enumeration(parts, levels, dust):
+def test_weight_agrees_with_enumeration(parts, levels, continuous):
     values, counts = zip(*levels, strict=True)
     atoms = [value for value, count in levels for _ in range(count)]
-    weight = pattern_weight(parts, counts, [fmpq(value) for value in values], fmpq(dust))
-    expected = oracle.profile_law(sum(parts), atoms, dust)[parts]
+    weight = pattern_weight(parts, counts, [fmpq(value) for value in values], fmpq(continuous))
+    expected = oracle.profile_law(sum(parts), atoms, continuous)[parts]
     assert Fraction(str(weight * Profile(parts).pattern_count)) == expected
 
 
 @given(PARTS, st.lists(st.integers(1, 4), min_size=3, max_size=3))
 def test_gradient_is_the_derivative_of_the_weight(parts, counts):
-    *values, dust = fmpz_mpoly_ctx.get(("x", "y", "z", "q")).gens()
-    weight, gradient = pattern_gradient(parts, counts, values, dust)
-    assert weight == pattern_weight(parts, counts, values, dust)
+    *values, continuous = fmpz_mpoly_ctx.get(("x", "y", "z", "q")).gens()
+    weight, gradient = pattern_gradient(parts, counts, values, continuous)
+    assert weight == pattern_weight(parts, counts, values, continuous)
     assert all(weight.derivative(at) == gradient[at] for at in range(4))

@@ -40,22 +40,22 @@ def test_probabilities_agree_with_brute_force(n, mass):
 
 
 @given(st.integers(1, 12), levels(max_count=10**6) | levels(), st.integers(0, 3))
-def test_probabilities_sum_to_exactly_one(n, weights, dust):
-    total = sum(weight * count for weight, count in weights) + dust
+def test_probabilities_sum_to_exactly_one(n, weights, continuous):
+    total = sum(weight * count for weight, count in weights) + continuous
     pairs = [(Fraction(weight, total), count) for weight, count in weights]
-    distribution = Distribution.from_levels(pairs, Fraction(dust, total))
+    distribution = Distribution.from_levels(pairs, Fraction(continuous, total))
     assert sum(profile_probability(profile, distribution) for profile in profiles(n)) == 1
 
 
 @given(counts(max_part=5, max_symbols=9), levels(), st.sampled_from([None, 3]))
-def test_every_route_gives_the_same_weight(values, pairs, dust):
+def test_every_route_gives_the_same_weight(values, pairs, continuous):
     profile = Profile(values)
     integers = [(fmpz(weight), count) for weight, count in pairs]
     balls = [(arb(weight), count) for weight, count in pairs]
-    expected = routes.by_occupancy(profile, integers, dust)
+    expected = routes.by_occupancy(profile, integers, continuous)
     for route in (routes.by_ring, routes.by_power_sums):
-        assert route(profile, integers, dust) == expected
-        assert arb(route(profile, balls, dust)).contains(expected)
+        assert route(profile, integers, continuous) == expected
+        assert arb(route(profile, balls, continuous)).contains(expected)
 
 
 @given(counts(max_part=6, max_symbols=12), st.lists(st.integers(1, 500), min_size=1, max_size=30))

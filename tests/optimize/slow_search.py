@@ -34,7 +34,7 @@ def times(first, second, left, right):
 
 @njit(cache=True)
 def log_likelihood(logits, atoms, table):
-    """The log profile probability and its gradient; a block of 0 atoms is dust."""
+    """The log profile probability and its gradient; a block of 0 atoms is continuous."""
     draws, symbols, scale, left, right = table
     blocks, size, n = len(atoms), len(draws), draws[-1]
     mass = np.exp(logits - logits.max())
@@ -106,11 +106,11 @@ def shapes(counts, max_support, rng):
     heads = [head for depth in range(3) for head in itertools.product(sizes, repeat=depth)]
     heads = [head for head in heads if sum(head) <= repeated + 2]
     heads += [tuple(rng.integers(1, 4, size=rng.integers(3, 5))) for _ in range(6)]
-    for head, tail, dust in itertools.product(heads, TAILS, ([], [0])):
+    for head, tail, continuous in itertools.product(heads, TAILS, ([], [0])):
         ends = np.cumsum([0, *head, tail])
-        if not dust or tail <= seen:
+        if not continuous or tail <= seen:
             masses = [sum(counts[low:high]) + 0.3 for low, high in itertools.pairwise(ends)]
-            yield [*head, tail, *dust], masses + [counts.count(1) / 2 + 0.1] * len(dust)
+            yield [*head, tail, *continuous], masses + [counts.count(1) / 2 + 0.1] * len(continuous)
     for _ in range(20):
         atoms = [1] * int(rng.integers(max(repeated, 1), (max_support or seen + 3) + 1))
         atoms += [0] * int(max_support is None and rng.random() < 0.6)

@@ -107,7 +107,7 @@ def test_levels_that_single_atoms_do_not_reach():
 
 
 @pytest.mark.parametrize(("large", "margin"), [(13, 1e-13), (29, 1e-40)])
-def test_two_atoms_barely_beat_an_atom_and_dust(large, margin):
+def test_two_atoms_barely_beat_an_atom_and_continuous_mass(large, margin):
     found = solved(f"{large},1")
     assert counts(found) == [1, 1]
     rival = Distribution([fmpq(large, large + 1)], fmpq(1, large + 1))
@@ -137,7 +137,7 @@ def test_a_split_that_floats_cannot_see():
 
 
 @pytest.mark.parametrize("size", [4, 1000, 10**21])
-def test_a_limit_on_the_support_turns_dust_into_atoms(size):
+def test_a_limit_on_the_support_turns_continuous_mass_into_atoms(size):
     found = solved("3,1,1", size)
     assert found.atom_count == size
     assert not found.has_continuous_mass

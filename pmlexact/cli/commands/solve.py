@@ -4,13 +4,14 @@ from pathlib import Path
 
 import click
 
-from pmlexact.cli import options, plot
+from pmlexact.cli import options
 from pmlexact.cli.output import emit_json, progress_bar
 from pmlexact.cli.rendering import render_solution
 from pmlexact.core.profile import Profile
 from pmlexact.numbers import number_json
 from pmlexact.results.plot import figure
 from pmlexact.results.plug_ins import plug_ins, unseen_symbols
+from pmlexact.support.plots import check_plot_target, save_figure
 
 
 @click.command("solve")
@@ -45,11 +46,11 @@ def command(
     from pmlexact.solve import pml
 
     if picture:
-        plot.check_target(picture)
+        check_plot_target(picture)
     with progress_bar() as progress:
         solution = pml(profile, max_support, time_limit=time_limit, progress=progress)
     if picture:
-        plot.save_figure(figure(solution), picture)
+        save_figure(figure(solution), picture)
     if as_json:
         emit_json(
             solution.to_json(digits)

@@ -136,11 +136,13 @@ def scale(
             for other in range(levels):
                 step[level] += precision[level, other] * excess[other]
             gain += step[level] * excess[level]
-        if (gain < SETTLED and damping < 1) or worst < RIDGE:
+        if worst < RIDGE:
+            return value
+        for level in range(levels):
+            shifts[level] -= step[level]
+        if gain < SETTLED and damping < 1:  # that last step matters to a level with a huge quota
             return value
         if not damping < MAX_DAMPING:
             break
-        for level in range(levels):
-            shifts[level] -= step[level]
         moved = True
     return math.nan

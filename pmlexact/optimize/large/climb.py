@@ -14,8 +14,9 @@ from pmlexact.optimize.blocks import Block, Problem, Start, merged
 
 MAX_STEPS = 100
 LOOSE_VARIANCE = 0.8  # from here on, a boundary's count can be treated as a real number
+SETTLING_VARIANCES = LOOSE_VARIANCE, 15.0
 LEAST_CURVATURE = 0.05  # about the part of the curvature that `_curvature` leaves out
-PEAK_GAIN = 1e-7  # a climb ends when the next step promises less
+PEAK_GAIN, SUMMIT_GAIN = 1e-7, 1e-12  # a climb ends when the next step promises less
 HOPELESS_SHARE = 0.01  # or less than this share of what it would take to lead
 NOISE = 1e-8
 UNRESOLVED = 0.02  # squared standard errors between two levels
@@ -67,10 +68,29 @@ class Climber:
             self._peaks[key] = known, to_beat
         return known
 
-    def _recounted(self, start: Start, to_beat: float) -> Peak:
+    def settled(self, start: Start) -> Peak:
+        """As `fit`, but to the very top of a ridge so flat that a usual climb would end on it.
+
+        Rounding the less loose counts moves the top, so the looser ones then climb again.
+        """
+        found = []
+        for first in (0, 1):
+            point = start
+            for variance in SETTLING_VARIANCES[first:]:
+                found.append(self._recounted(point, -math.inf, SUMMIT_GAIN, variance))
+                point = found[-1].point
+        return max(found, key=lambda peak: peak.value)
+
+    def _recounted(
+        self,
+        start: Start,
+        to_beat: float,
+        least_gain: float = PEAK_GAIN,
+        least_variance: float = LOOSE_VARIANCE,
+    ) -> Peak:
         probe = self._first_probe(start)
-        if groups := self._groups(start, probe):
-            probe = self._climb(probe, start, groups, to_beat)
+        if groups := self._groups(start, probe, least_variance):
+            probe = self._climb(probe, start, groups, to_beat, least_gain)
             if rounded := self._tidy(probe, self._whole_counts(probe, start, groups)):
                 now_full = self.problem.room(start.blocks) > 0 == self.problem.room(rounded.blocks)
                 return self.fit(
@@ -87,9 +107,9 @@ class Climber:
             probe = self._first_probe(tidy)
         return Peak(tidy, probe.value, self._loose(probe))
 
-    def _loose(self, probe: _Probe) -> list[bool]:
+    def _loose(self, probe: _Probe, least_variance: float = LOOSE_VARIANCE) -> list[bool]:
         """For each level, whether the number of atoms down to it can be treated as real."""
-        loose = (probe.variances > LOOSE_VARIANCE).tolist()
+        loose = (probe.variances > least_variance).tolist()
         loose[-1] = self._spare(probe) > FEW_UNSEEN and (loose[-1] or not probe.masses[-1])
         return loose
 
@@ -98,7 +118,7 @@ class Climber:
 
     def tilted(self, point: Start, tilt: Floats) -> Start:
         """The peak in the masses, if `tilt` is added to the slopes in their logarithms."""
-        probe = self._climb(self._first_probe(point), point, [], -math.inf, tilt)
+        probe = self._climb(self._first_probe(point), point, [], -math.inf, SUMMIT_GAIN, tilt)
         return Start.of(point.shape[0], probe.masses.tolist())
 
     def _first_probe(self, start: Start) -> _Probe:
@@ -121,10 +141,12 @@ class Climber:
             shifts[:-1] = first_shifts(self.parts, self.symbols, counts, log_means)
         return _Probe(-math.inf, logs, counts, masses, slopes, shifts, *tables)
 
-    def _groups(self, start: Start, probe: _Probe) -> list[tuple[slice, int | None]]:
+    def _groups(
+        self, start: Start, probe: _Probe, least_variance: float
+    ) -> list[tuple[slice, int | None]]:
         """Runs of levels with loose boundaries between them, each with its fixed total, if any."""
         counts = start.shape[0]
-        loose = self._loose(probe)
+        loose = self._loose(probe, least_variance)
         is_open = loose[-1] and self.problem.room(start.blocks) > 0
         firm = [at for at, each in enumerate(loose[:-1], 1) if not each]
         groups: list[tuple[slice, int | None]] = []
@@ -144,6 +166,7 @@ class Climber:
         start: Start,
         groups: list[tuple[slice, int | None]],
         to_beat: float,
+        least_gain: float = PEAK_GAIN,
         tilt: Floats | None = None,
     ) -> _Probe:
         """BFGS in the logarithms of the masses, and of the counts in `groups`."""
@@ -158,7 +181,6 @@ class Climber:
                 moving[blocks + run.start + int(probe.counts[run].argmax())] = False
         extra = np.zeros(len(moving))
         extra[:blocks] = 0 if tilt is None else tilt
-        least_gain = PEAK_GAIN if tilt is None else PEAK_GAIN**2
 
         def slopes_at(at: _Probe) -> Floats:
             return _with_totals_held(at.slopes + extra, at.counts, groups)[moving]

@@ -8,6 +8,7 @@ import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import accumulate
+from operator import ge
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,7 @@ from pmlexact.optimize.large.climb import Climber, Peak
 DOUBT = 0.08  # over its atoms, about the most that a level adds to the estimate's error
 LEAST_DOUBTS = 0.003, 0.04  # where walks are cheap: about moving atoms, and about adding a level
 MODESTY = 0.25  # the share of the doubt by which the estimate may undervalue a further level
-TIE = 1e-7  # the simpler shape wins within this
+ROUGH_TIE, TIE = 2e-6, 2e-8  # the simpler shape wins within this: by windows, and by whole walks
 MARGIN = 2  # levels on each side of those that a window is for
 COMPARING_BITS, POLISHING_BITS = 18, 38
 POLISHING_SECONDS, POLISHING_ROUNDS = 1.5, 4
@@ -50,15 +51,18 @@ class Judge:
         self.whole = False
         """Whether walks over the whole sample are so cheap that windows are not needed."""
         self._errors: dict[object, float | None] = {}
+        self._too_dear: list[tuple[int, int]] = []  # the symbols and levels of each failed walk
         self._peaks: dict[Shape, float] = {}
 
     def allow(self, seconds: float, seconds_each: float, typical: Start | None = None) -> None:
         """Renew the allowance. Windows are dropped if they save little on a `typical` shape."""
         self.seconds_left, self.seconds_each = seconds, CHEAP_SECONDS
+        self._too_dear.clear()
         if typical is not None:
             self.whole = self._error(self.problem.parts, typical, COMPARING_BITS) is not None
         self.seconds_each = seconds_each
         self._errors.clear()
+        self._too_dear.clear()
 
     def beats(self, new: Peak, old: Peak) -> bool:
         """Whether the new shape is the likelier, or as likely and simpler."""
@@ -81,7 +85,8 @@ class Judge:
             elif added:  # the search must not chase errors, which mostly favour more levels
                 gap -= math.copysign(doubt / 2, added)
         simpler = new.point.complexity[::2] < old.point.complexity[::2]
-        return gap > TIE or (gap > -TIE and simpler)
+        tie = TIE if self.whole else ROUGH_TIE
+        return gap > tie or (gap > -tie and simpler)
 
     def _mass_loss(self, peak: Peak, error: float) -> float:
         """How much one round of polishing gains."""
@@ -118,7 +123,8 @@ class Judge:
     def _error(self, counts: tuple[int, ...], point: Start, bits: int) -> float | None:
         """The log-likelihood less its estimate, or None if that is past the allowance."""
         self.problem.check_clock()
-        if self.seconds_left <= 0:
+        size = len(counts), len(point.blocks)
+        if self.seconds_left <= 0 or any(all(map(ge, size, other)) for other in self._too_dear):
             return None
         profile = Profile(counts)
         levels = [(arb(block.mean), block.atoms) for block in point.blocks]
@@ -126,6 +132,7 @@ class Judge:
         try:
             ball = walk.enclosure(bits, self.seconds_each)
         except TooDear:
+            self._too_dear.append(size)
             return None
         finally:
             self.seconds_left -= walk.seconds

@@ -1,7 +1,7 @@
 """Local search over shapes by the estimated likelihood, with close calls left to the walk."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable
 
 from pmlexact.core.profile import Profile
 from pmlexact.optimize import moves
@@ -58,7 +58,12 @@ class LargeSearch:
             self.consider(rival)
         self.settled.clear()
         self.passed.clear()
-        self.descend(self.best)
+        earlier = self.best
+        self.descend(earlier)
+        self.consider(earlier)  # judgements on different windows can go round in a circle
+        summit = self.climber.settled(self.best.point)
+        if summit.value > self.best.value and not self.judge.beats(self.best, summit):
+            self.best = summit
         self.best = self.judge.polished(self.best.point)
 
     def consider(self, peak: Peak) -> None:
@@ -92,37 +97,39 @@ class LargeSearch:
         surroundings = _surroundings(peak.point, at)
         if surroundings in self.settled:
             return None
-        found = [
-            (number, self.fit(start, peak.value, recount))
-            for number, start, recount in self.neighbours(peak, at)
-        ]
-        for _, rival in sorted(found, key=lambda each: -each[1].value):
-            if rival.point.shape != peak.point.shape and self.judge.beats(rival, peak):
-                # One atom moved may be the first of hundreds.
-                further = self.fit(rival.point, rival.value)
-                return further if self.judge.beats(further, rival) else rival
+        # Moves of single atoms are cheap, and often come in long runs, so they are tried first.
+        for proposals in (self.transfers, self.regroupings):
+            found = [self.fit(start, peak.value, recount) for start, recount in proposals(peak, at)]
+            for rival in sorted(found, key=lambda each: -each.value):
+                if rival.point.shape != peak.point.shape and self.judge.beats(rival, peak):
+                    further = self.climber.settled(rival.point)
+                    return further if self.judge.beats(further, rival) else rival
         self.settled.add(surroundings)
         self.detours[surroundings] = [
             (number, rival)
-            for number, rival in found
+            for number, rival in enumerate(found)
             if len(rival.loose) != len(peak.loose) and rival.value > peak.value - DETOUR
         ]
         return None
 
-    def neighbours(self, peak: Peak, at: int) -> Iterator[tuple[int, Start, bool]]:
-        """Each move at a level: its number, its result, and whether loose counts may then move."""
-        point, listed = peak.point, list[tuple[Proposal, bool]]()
-        listed += ((each, False) for each in moves.transfers(point, at, 1))
+    def transfers(self, peak: Peak, at: int) -> list[tuple[Start, bool]]:
+        """Shapes with atoms moved from or to a level, and whether loose counts may then move."""
+        starts = self.admitted(moves.transfers(peak.point, at, 1), False)
         if not peak.loose[at]:  # across a loose boundary, recounting would undo it
-            listed += ((each, True) for each in moves.transfers(point, at, 2))
-        listed += ((each, True) for each in moves.regroupings(point, at, self.profile.symbols))
-        listed += ((each, False) for each in moves.splits(point, at, set()))
+            starts += self.admitted(moves.transfers(peak.point, at, 2), True)
+        return starts
+
+    def regroupings(self, peak: Peak, at: int) -> list[tuple[Start, bool]]:
+        """As `transfers`, for shapes with a level more or less. Recounts can lose a single atom."""
+        point = peak.point
+        starts = self.admitted(moves.regroupings(point, at, self.profile.symbols), True)
+        starts += self.admitted(moves.splits(point, at, set()), False)
         if at + 1 == len(point.blocks):
-            listed += ((each, False) for each in moves.resizings(point))
-        for number, (proposal, recount) in enumerate(listed):
-            start = self.problem.admit(*proposal)
-            if start is not None and start.shape != point.shape:
-                yield number, start, recount
+            starts += self.admitted(moves.resizings(point), False)
+        return starts
+
+    def admitted(self, proposals: Iterable[Proposal], recount: bool) -> list[tuple[Start, bool]]:
+        return [(start, recount) for each in proposals if (start := self.problem.admit(*each))]
 
     def take_detours(self) -> None:
         """A level more or less may pay only once its neighbours have adjusted, so let them."""
@@ -140,19 +147,18 @@ class LargeSearch:
                 return
             _, at, wanted, key = max(untried, key=lambda each: each[0])
             taken.add((key, wanted))
-            for number, start, _ in self.neighbours(best, at):
-                if number == wanted:
-                    adjusted = self.adjusted(self.fit(start), at)
-                    if self.judge.beats(adjusted, best):
-                        self.descend(adjusted)
+            for start, recount in self.regroupings(best, at)[wanted : wanted + 1]:
+                adjusted = self.adjusted(self.fit(start, recount=recount), at)
+                if self.judge.beats(adjusted, best):
+                    self.descend(adjusted)
 
     def adjusted(self, peak: Peak, around: int) -> Peak:
         """The peak after the few best moves of one atom near a level."""
         for _ in range(MAX_ADJUSTMENTS):
             near = range(max(around - 1, 0), min(around + 3, len(peak.loose)))
             proposals = (each for at in near for each in moves.transfers(peak.point, at, 1))
-            starts = filter(None, (self.problem.admit(*each) for each in proposals))
-            found = [self.fit(start, peak.value, recount=False) for start in starts]
+            starts = self.admitted(proposals, recount=False)
+            found = [self.fit(start, peak.value, False) for start, _ in starts]
             better = max(found, key=lambda each: each.value, default=peak)
             if better.value <= peak.value or len(better.loose) != len(peak.loose):
                 return better if better.value > peak.value else peak
