@@ -11,12 +11,11 @@ if TYPE_CHECKING:
     from pmlexact.likelihood.enclosure import log_probability_bounds, probability_enclosure
     from pmlexact.likelihood.probability import sequence_probability
     from pmlexact.numbers import Algebraic, decimal
-    from pmlexact.proof.attempt import prove
     from pmlexact.proof.certificate import Certificate, FalseCertificateError
     from pmlexact.proof.verifier import verify
     from pmlexact.readers import read_counts, read_fingerprint, read_sample
     from pmlexact.results.solution import Solution
-    from pmlexact.solve import pml
+    from pmlexact.solve import pml, prove
     from pmlexact.support.errors import InputError, LimitError, UndecidedError
     from pmlexact.workbench.divergence import profile_divergence
     from pmlexact.workbench.maximum import maximize
@@ -66,12 +65,11 @@ _MODULES = {
     "likelihood.enclosure": ["log_probability_bounds", "probability_enclosure"],
     "likelihood.probability": ["sequence_probability"],
     "numbers": ["Algebraic", "decimal"],
-    "proof.attempt": ["prove"],
     "proof.certificate": ["Certificate", "FalseCertificateError"],
     "proof.verifier": ["verify"],
     "readers": ["read_counts", "read_fingerprint", "read_sample"],
     "results.solution": ["Solution"],
-    "solve": ["pml"],
+    "solve": ["pml", "prove"],
     "support.errors": ["InputError", "LimitError", "UndecidedError"],
     "workbench.divergence": ["profile_divergence"],
     "workbench.maximum": ["maximize"],

@@ -9,7 +9,7 @@ from pmlexact.core.profile import Profile
 from pmlexact.core.storage import dump_distribution, dump_number, load_distribution, load_number
 from pmlexact.likelihood.probability import probability_value
 from pmlexact.numbers import Computed, Real, decimal, readable, to_exact
-from pmlexact.proof.certificate import Certificate
+from pmlexact.proof.certificate import Certificate, with_max_support
 from pmlexact.results.solution import Solution
 from pmlexact.support import json_input
 from pmlexact.support.errors import InputError
@@ -128,12 +128,11 @@ def settles(unrestricted: Solution, max_support: int) -> bool:
 def narrowed(unrestricted: Solution, max_support: int) -> Solution:
     """The same solution for a class that it `settles`, with a certificate for that class."""
     assert unrestricted.certificate is not None
-    among_all = Certificate.from_bytes(unrestricted.certificate)
     return replace(
         unrestricted,
         max_support=max_support,
         unique=unrestricted.unique or max_support == 1,
-        certificate=replace(among_all, max_support=max_support, among_all=True).to_bytes(),
+        certificate=with_max_support(unrestricted.certificate, max_support),
     )
 
 

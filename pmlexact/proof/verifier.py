@@ -1,10 +1,12 @@
-"""Replays a certificate. Nothing here searches, and nothing imports the search or the optimiser."""
+"""`verify()`: from a certificate to the solution that it establishes."""
 
 import os
+from dataclasses import replace
 
 from pmlexact.likelihood.probability import probability_value
-from pmlexact.proof.certificate import Certificate, FalseCertificateError
-from pmlexact.proof.kernel.limits import MAX_DEPTH, check_provable, is_certain
+from pmlexact.proof.certificate import VERSION, Certificate
+from pmlexact.proof.steps import NO_STEPS, unpack
+from pmlexact.proof.validity import check
 from pmlexact.results.solution import Solution
 from pmlexact.support.progress import Progress
 
@@ -18,56 +20,22 @@ def verify(
     """
     if isinstance(certificate, Certificate):
         certificate = certificate.to_bytes()  # so that what is checked is what a file would hold
-    if isinstance(certificate, bytes):
-        certificate = Certificate.from_bytes(certificate)
-    else:
-        certificate = Certificate.read(certificate)
-    _check(certificate, progress)
-    return claimed_solution(certificate)
+    read = Certificate.from_bytes if isinstance(certificate, bytes) else Certificate.read
+    current = upgraded(read(certificate), progress)  # type: ignore[arg-type]
+    check(current, progress)
+    return claimed_solution(current)
 
 
-def _check(certificate: Certificate, progress: Progress | None = None) -> None:
-    """Return only if the certificate proves its claim."""
-    profile, distribution = certificate.profile, certificate.distribution
-    limit, bound = certificate.max_support, certificate.upper_bound
-    if limit is not None and (limit < profile.symbols or distribution.support_size() > limit):
-        raise FalseCertificateError(f"the profile or the distribution needs over {limit} symbols")
-    if is_certain(profile, distribution) and bound is None and not certificate.steps:
-        return
-    check_provable(profile, certificate.searched_support)
-    if profile.n == 1:
-        raise FalseCertificateError("one observation is certain under every distribution")
-    if bound is not None and not probability_value(profile, distribution) <= bound:
-        raise FalseCertificateError("the distribution exceeds the claimed upper bound")
-    if bound != 1 or certificate.steps:
-        _replay(certificate, progress)
+def upgraded(certificate: Certificate, progress: Progress | None = None) -> Certificate:
+    """The same claim in the present version. Only the steps come from the untrusted converter."""
+    if certificate.version == VERSION:
+        return certificate
+    steps = NO_STEPS
+    if unpack(certificate.steps):
+        from pmlexact.proof.version1.conversion import converted_steps
 
-
-def _replay(certificate: Certificate, progress: Progress | None) -> None:
-    from pmlexact.proof.kernel import rules  # loads numba
-    from pmlexact.proof.kernel.claim import Claim
-
-    steps = certificate.steps
-    claim = Claim(
-        certificate.profile,
-        certificate.searched_support,
-        certificate.distribution,
-        certificate.upper_bound,
-    )
-    open_nodes = [rules.root(claim)]
-    for done, step in enumerate(steps, 1):
-        if not open_nodes:
-            raise FalseCertificateError(f"the proof is over before step {done:,}")
-        children = rules.apply(claim, open_nodes.pop(), step)
-        if children is None:
-            raise FalseCertificateError(f"step {done:,} (rule {step[0]}) does not hold")
-        open_nodes.extend(reversed(children))
-        if len(open_nodes) > MAX_DEPTH:
-            raise FalseCertificateError(f"step {done:,} leaves over {MAX_DEPTH:,} cases open")
-        if progress and done % 1000 == 0:
-            progress("replaying steps", done, len(steps))
-    if open_nodes:
-        raise FalseCertificateError("the steps end with cases still open")
+        steps = converted_steps(certificate, progress)
+    return replace(certificate, steps=steps, version=VERSION)
 
 
 def claimed_solution(certificate: Certificate) -> Solution:

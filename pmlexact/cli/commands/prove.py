@@ -24,6 +24,9 @@ from pmlexact.support.files import atomic_write, check_writable
 @options.max_support_option
 @options.digits_option
 @options.time_limit_option
+@click.option(
+    "--by-cases", is_flag=True, help="Split into cases even if a family's lemmas would do."
+)
 @options.json_option
 def command(
     profile: Profile,
@@ -31,6 +34,7 @@ def command(
     max_support: int | None,
     digits: int,
     time_limit: float | None,
+    by_cases: bool,
     as_json: bool,
 ) -> None:
     """Prove the PML distribution of a profile afresh, and write the certificate.
@@ -38,13 +42,13 @@ def command(
     If the time limit (600 seconds by default) comes first, the file certifies the upper bound
     that was reached.
     """
-    from pmlexact.proof.attempt import prove
+    from pmlexact.solve import prove
 
     if output == Path("-"):
         raise InputError("standard output is for the solution; give -o the certificate's file name")
     check_writable(output)
     with progress_bar() as progress:
-        solution = prove(profile, max_support, time_limit, progress)
+        solution = prove(profile, max_support, time_limit, progress, by_cases)
     assert solution.certificate is not None
     atomic_write(output, solution.certificate)
     if as_json:

@@ -1,1 +1,1 @@
-"""The trusted rules. docs/proofs.md proves each lemma that is named here."""
+"""The trusted rules. docs/proofs.md leads to the proof of each lemma that is named here."""

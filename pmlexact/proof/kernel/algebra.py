@@ -1,4 +1,4 @@
-"""Exact elimination, for an optimum whose Hessian is singular (lemma 11)."""
+"""Exact elimination, for an optimum whose Hessian is singular."""
 
 from functools import lru_cache
 from typing import Any
@@ -9,7 +9,7 @@ from pmlexact.core.profile import Profile
 from pmlexact.likelihood.occupancy import pattern_weight
 from pmlexact.numbers import count_roots
 from pmlexact.proof.kernel.claim import Claim
-from pmlexact.proof.kernel.node import DUST, Node
+from pmlexact.proof.kernel.node import CONTINUOUS, Node
 
 MAX_N_FOR_THREE_BLOCKS = 20
 
@@ -19,10 +19,10 @@ def _eliminants(profile: Profile, counts: tuple[int, ...]) -> list[fmpz_poly]:
     """For each block but the last, a polynomial that its probability solves at a critical point."""
     free = fmpq_mpoly_ctx.get(("m", len(counts) - 1)).gens()
     masses = [*free, 1 - sum(free)]
-    levels = [count for count in counts if count != DUST]
+    levels = [count for count in counts if count != CONTINUOUS]
     values = [mass / count for mass, count in zip(masses, levels, strict=False)]
-    dust = masses[-1] if counts[-1] == DUST else 0
-    weight: Any = free[0] * 0 + pattern_weight(profile.counts, levels, values, dust)
+    continuous = masses[-1] if counts[-1] == CONTINUOUS else 0
+    weight: Any = free[0] * 0 + pattern_weight(profile.counts, levels, values, continuous)
     equations = [_without_factors(weight.derivative(i), masses) for i in range(len(free))]
     if len(free) == 2:
         equations = [equations[0].resultant(equations[1], other) for other in (1, 0)]
@@ -60,7 +60,9 @@ def only_critical_point_is_claim(claim: Claim, node: Node) -> bool:
     if shares is None or not 2 <= len(shares) <= most_blocks or not node.box[:, 0].min() > 0:
         return False
     eliminants = _eliminants(claim.profile, tuple(node.counts.tolist()))
-    for polynomial, (multiple, value), ends in zip(eliminants, shares, node.box, strict=False):
+    for polynomial, (multiple, value), ends in zip(
+        eliminants, shares, node.box[:, :2], strict=False
+    ):
         low, high = (fmpq(*float(end).as_integer_ratio()) / n for end in ends)
         if not isinstance(value, fmpq) or not _only_root(polynomial, value * multiple, low, high):
             return False

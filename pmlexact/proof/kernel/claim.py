@@ -1,19 +1,22 @@
 """What a proof is about: a profile, a class, and the distribution said to be its PML."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 from flint import arb, fmpq
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.core.profile import Profile
-from pmlexact.likelihood.probability import probability_enclosure
+from pmlexact.likelihood.occupancy import pattern_weight
 from pmlexact.likelihood.stationary import StationaryPoint, slope_signs, slopes
 from pmlexact.numbers import Real, enclose, working_precision
-from pmlexact.proof.kernel.node import DUST, TAIL
+from pmlexact.proof.kernel.bounds import Bounds
+from pmlexact.proof.kernel.facts import shrink
+from pmlexact.proof.kernel.node import CONTINUOUS, NO_LIMIT, TAIL, Node
 from pmlexact.proof.kernel.rounding import BITS, Floats, Integers, float_interval
-from pmlexact.proof.kernel.tables import Tables, ring_tables
+from pmlexact.support.caching import cached_property
 
 
 @dataclass(frozen=True)
@@ -26,12 +29,16 @@ class Claim:
     upper_bound: fmpq | None = None
 
     @cached_property
-    def tables(self) -> Tables:
-        return ring_tables(self.profile)
+    def bounds(self) -> Bounds:
+        return Bounds(tuple(self.profile.counts))
 
     @cached_property
-    def parts(self) -> Integers:
-        return np.array(self.profile.counts, dtype=np.int64)
+    def _parts(self) -> Integers:
+        return np.array(self.profile.counts, np.int64)
+
+    def shrunk(self, node: Node) -> Node | None:
+        """The node, tightened in place, or None if it has no maximiser."""
+        return node if shrink(self._parts, self.max_support or NO_LIMIT, *node) else None
 
     @cached_property
     def scale(self) -> arb:
@@ -40,14 +47,35 @@ class Claim:
         with working_precision(BITS):
             return arb(n) ** n * arb(-n).exp() / arb.fac_ui(n)
 
+    def _probability(self, convert: Callable[[Real], Any]) -> Any:
+        """That of the claimed distribution, always by the one route that is trusted."""
+        levels = self.distribution.levels
+        weight = pattern_weight(
+            self.profile.counts,
+            [level.count for level in levels],
+            [convert(level.probability) for level in levels],
+            convert(self.distribution.continuous_mass),
+        )
+        return weight * self.profile.pattern_count
+
+    @cached_property
+    def probability(self) -> arb:
+        with working_precision(BITS):
+            return arb(self._probability(lambda number: enclose(number, BITS)))
+
+    def is_at_most(self, bound: fmpq) -> bool:
+        """Whether the claimed distribution's probability is shown not to exceed the bound."""
+        with working_precision(BITS):
+            if not self.probability.overlaps(arb(bound)) or not self.distribution.is_exact:
+                return self.probability < bound
+        return self._probability(lambda number: number) <= bound
+
     @cached_property
     def value_floor(self) -> float:
         """A node on which G is below this can be discarded."""
         with working_precision(BITS):
-            if self.upper_bound is not None:
-                return float_interval(self.scale * self.upper_bound)[0]
-            value = probability_enclosure(self.profile, self.distribution, BITS)
-            return float_interval(self.scale * value)[0]
+            claimed = self.probability if self.upper_bound is None else self.upper_bound
+            return float_interval(self.scale * claimed)[0]
 
     def shares_in(self, counts: Integers) -> list[tuple[int, Real]] | None:
         """Each block's mass as (multiple, probability), if the blocks can form the distribution."""
@@ -55,7 +83,7 @@ class Claim:
         shares: list[tuple[int, Real]] = []
         used = 0
         for count in counts.tolist():
-            if count == DUST:
+            if count == CONTINUOUS:
                 shares.append((1, self.distribution.continuous_mass))
             elif count == TAIL or (levels and used + count > levels[0].count):
                 return None
@@ -66,8 +94,8 @@ class Claim:
                 used += count
                 if used == levels[0].count:
                     levels, used = levels[1:], 0
-        dust_left = counts[-1] != DUST and self.distribution.has_continuous_mass
-        return None if levels or dust_left else shares
+        continuous_left = counts[-1] != CONTINUOUS and self.distribution.has_continuous_mass
+        return None if levels or continuous_left else shares
 
     def peak_in(self, counts: Integers) -> Floats | None:
         """Bounds on its masses in these blocks, if it fits and no block's slope favours a move."""
@@ -84,9 +112,9 @@ class Claim:
         shares = self.shares_in(counts)
         if shares is None:
             return None
-        stationary, shuns_dust = self._slopes
+        stationary, shuns_new_atoms = self._slopes
         has_empty_block = any(probability == 0 for _, probability in shares)
-        if not stationary or (has_empty_block and not shuns_dust):
+        if not stationary or (has_empty_block and not shuns_new_atoms):
             return None
         with working_precision(BITS):
             balls = [enclose(p, BITS) * multiple * self.profile.n for multiple, p in shares]
@@ -94,14 +122,14 @@ class Claim:
 
     @cached_property
     def _slopes(self) -> tuple[bool, bool]:
-        """Whether every positive block has slope 0, and whether the slope towards dust is <= 0."""
-        distribution, has_dust = self.distribution, self.distribution.has_continuous_mass
+        """Whether every positive block has slope 0, and whether psi'(0) <= 0."""
+        distribution, has_continuous = self.distribution, self.distribution.has_continuous_mass
         if distribution.is_exact:
-            *in_levels, in_dust = slope_signs(self.profile, distribution)
-            return not any(in_levels) and not (has_dust and in_dust), in_dust <= 0
+            *in_levels, at_zero = slope_signs(self.profile, distribution)
+            return not any(in_levels) and not (has_continuous and at_zero), at_zero <= 0
         point = StationaryPoint.of(distribution)
         if point is None or point.profile != self.profile:
             return False, False
         with working_precision(BITS):
             levels = [(enclose(p, BITS), count) for p, count in distribution.levels]
-            return True, has_dust or slopes(self.profile, levels)[-1] < 0
+            return True, has_continuous or slopes(self.profile, levels)[-1] < 0

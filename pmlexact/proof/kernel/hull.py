@@ -1,144 +1,163 @@
-"""Sets of ring elements: the convex hull of a few points, widened by a radius (lemma 4).
+"""Hulls: ring elements that are convex combinations of a few corners, each known to an interval.
 
-A hull is an array with a row for each sub-multiset. Its last column is the radius.
+A hull is an array [layer, sub-profile, corner]. Its two layers are the centres and the radii. A
+hull with one layer holds only upper bounds on components that cannot be negative, which is all
+that a bound on G needs, at a third of the cost.
 """
 
 import numpy as np
 
-from pmlexact.proof.kernel.rounding import Floats
-from pmlexact.proof.kernel.tables import Differences, Tables
-from pmlexact.support.compiling import compiled
+from pmlexact.proof.kernel.node import HIGH, LARGEST, LOW
+from pmlexact.proof.kernel.poisson import CENTRE, RADIUS, chord
+from pmlexact.proof.kernel.rounding import Floats, Integers, larger
+from pmlexact.proof.kernel.tables import Difference, Ring
+from pmlexact.support.compiling import compiled, inner
+
+UPPER_ONLY, TWO_SIDED = 1, 2  # the number of layers
 
 
-@compiled
-def unit(tables: Tables) -> Floats:
-    hull = np.zeros((len(tables.size), 2))
-    hull[0, 0] = 1.0
+def unit(ring: Ring, layers: int) -> Floats:
+    hull = np.zeros((layers, len(ring.size), 1))
+    hull[CENTRE, 0, 0] = 1.0
     return hull
 
 
 @compiled
-def magnitude(hull: Floats) -> Floats:
-    """The largest absolute value of each component among the points."""
-    largest = np.zeros(hull.shape[0])
-    for s in range(hull.shape[0]):
-        for v in range(hull.shape[1] - 1):
-            largest[s] = max(largest[s], abs(hull[s, v]))
-    return largest
-
-
-@compiled
-def level_shape(tables: Tables, count: int) -> Floats:
-    """The chance of each sub-profile under `count` equal atoms; dust has count 0."""
-    shape = np.empty(len(tables.size))
+def level_shape(ring: Ring, count: int) -> Floats:
+    """The chance of each sub-profile under `count` equal atoms; continuous mass has count 0."""
     share = 1.0 / count if count else 0.0
+    repeats, distinct = np.zeros(ring.n + 1), np.zeros(ring.n + 1)
+    repeats[0] = distinct[0] = 1.0  # the chances that j draws fall on given atoms, or on new ones
+    for j in range(ring.n):
+        repeats[j + 1] = repeats[j] * share
+        distinct[j + 1] = distinct[j] * (larger(float(count - j), 0.0) * share if count else 1.0)
+    shape = np.zeros(len(ring.size))
     for s in range(len(shape)):
-        shape[s] = tables.patterns[s]
-        for _ in range(tables.size[s] - tables.symbols[s]):
-            shape[s] *= share
-        for used in range(tables.symbols[s] if count else 0):
-            shape[s] *= max(count - used, 0) * share
+        symbols = ring.symbols[s]
+        shape[s] = ring.patterns[s] * repeats[ring.size[s] - symbols] * distinct[symbols]
     return shape
 
 
-@compiled
-def level_hull(tables: Tables, count: int, mass_chord: Floats) -> Floats:
-    shape = level_shape(tables, count)
-    hull = np.empty((len(shape), 3))
-    for s in range(len(shape)):
-        left, right, radius = mass_chord[:, tables.size[s]]
-        hull[s, 0], hull[s, 1] = shape[s] * left, shape[s] * right
-        hull[s, 2] = shape[s] * (radius + tables.epsilon * (radius + abs(left) + abs(right)))
-    return hull
-
-
-@compiled
-def multiply(tables: Tables, left: Floats, right: Floats) -> Floats:
-    """All products of a point of each; the right one's index is the more significant."""
-    lefts, rights = left.shape[1] - 1, right.shape[1] - 1
-    left_size, right_size = magnitude(left), magnitude(right)
-    product = np.zeros((left.shape[0], lefts * rights + 1))
-    for j in range(right.shape[0]):
-        right_reach = right_size[j] + right[j, rights]
-        if right_reach == 0:
-            continue
-        for row in range(tables.union_start[j], tables.union_start[j + 1]):
-            i, k = tables.unions[row, 0], tables.unions[row, 1]
-            for b in range(rights):
-                factor = right[j, b]
-                for a in range(lefts):
-                    product[k, b * lefts + a] += left[i, a] * factor
-            radius = left_size[i] * right[j, rights] + left[i, lefts] * right_reach
-            product[k, -1] += (
-                radius + tables.epsilon * (left_size[i] + left[i, lefts]) * right_reach
+@inner
+def _block(ring: Ring, shape: Floats, mass: Floats, layers: int) -> Floats:
+    """A block's factor of A, from hulls of its shape and mass. The mass has the higher bit."""
+    _, dimension, ends = shape.shape
+    block = np.zeros((2, dimension, 2 * ends))
+    for s in range(dimension):
+        for corner in range(2 * ends):
+            end, k = corner // ends, ring.size[s]
+            chance, doubt = (
+                shape[CENTRE, s, corner - end * ends],
+                shape[RADIUS, s, corner - end * ends],
             )
-    return product
+            centre, reach = mass[CENTRE, k, end], abs(mass[CENTRE, k, end]) + mass[RADIUS, k, end]
+            radius = abs(chance) * mass[RADIUS, k, end] + doubt * reach
+            radius += ring.epsilon * (abs(chance) + doubt) * reach
+            centre *= chance
+            block[CENTRE, s, corner] = centre if layers == TWO_SIDED else abs(centre + radius)
+            block[RADIUS, s, corner] = radius
+    return block
+
+
+@inner
+def _product(ring: Ring, hull: Floats, block: Floats, is_last: bool) -> Floats:
+    """The ring product. For the last block, instead each component times its complement's."""
+    layers, dimension, corners = hull.shape
+    ends = block.shape[2]
+    product = np.zeros((layers, ends * dimension, corners))
+    for j in range(dimension):
+        last_row = ring.union_start[j + 1] - 1  # the complement of j
+        for end in range(ends):
+            centre, radius = block[CENTRE, j, end], block[RADIUS, j, end]
+            reach = abs(centre) + radius
+            if reach == 0:
+                continue
+            for row in range(last_row if is_last else ring.union_start[j], last_row + 1):
+                i, k = ring.unions[row, 0], ends * (j if is_last else ring.unions[row, 1]) + end
+                for v in range(corners):
+                    product[CENTRE, k, v] += hull[CENTRE, i, v] * centre
+                if layers == TWO_SIDED:
+                    for v in range(corners):
+                        spread = abs(hull[CENTRE, i, v]) * radius + hull[RADIUS, i, v] * reach
+                        product[RADIUS, k, v] += spread
+    return product.reshape((layers, dimension, ends * corners))
 
 
 @compiled
-def add_multiple(epsilon: float, total: Floats, weight: float, term: Floats) -> None:
-    """total += weight * term, for two hulls whose points carry the same convex weights."""
-    total_size, term_size = magnitude(total), magnitude(term)
-    for s in range(total.shape[0]):
-        for v in range(total.shape[1] - 1):
-            total[s, v] += weight * term[s, v]
-        radius = total[s, -1] + abs(weight) * term[s, -1]
-        total[s, -1] = radius + epsilon * (radius + total_size[s] + abs(weight) * term_size[s])
+def weights(
+    ring: Ring, start: Floats, counts: Integers, box: Floats, orders: Integers, windows: Floats
+) -> Floats:
+    """The weight of each chance shape_S of the last block, in [w^phi] of `start` times all blocks.
+
+    Block i is differentiated orders[i] times in its mass. `windows` has the windows' shapes, in
+    order; the last block is not one. Each block adds the highest bits to a corner's number.
+    """
+    layers, dimension, _ = start.shape
+    hull, windows_done = start, 0
+    for i in range(len(counts)):
+        is_last = i == len(counts) - 1
+        if box[i, LARGEST] > 0:
+            shape, windows_done = windows[windows_done], windows_done + 1
+        else:
+            shape, chances = np.zeros((2, dimension, 1)), level_shape(ring, counts[i])
+            for s in range(dimension):
+                shape[CENTRE, s, 0] = 1.0 if is_last else chances[s]
+        mass = chord(ring.decay, ring.bends, ring.epsilon, box[i, LOW], box[i, HIGH], orders[i])
+        hull = _product(ring, hull, _block(ring, shape, mass, layers), is_last)
+    return hull
+
+
+def weighted_sum(ring: Ring, terms: list[tuple[int, Floats]]) -> Floats:
+    """A linear combination of two-sided hulls whose corners carry the same convex weights."""
+    total = np.zeros_like(terms[0][1])
+    for factor, (centre, radius) in terms:
+        total[CENTRE] += factor * centre
+        total[RADIUS] += abs(factor) * (radius + ring.epsilon * (radius + np.abs(centre)))
+    return total
 
 
 @compiled
-def weigh(tables: Tables, head: Floats, mass_chord: Floats) -> Floats:
-    """The weight that G gives to each shape_S of the last block, whose mass has this chord."""
-    points, head_size = head.shape[1] - 1, magnitude(head)
-    weights = np.empty((head.shape[0], 2 * points + 1))
-    for s in range(head.shape[0]):
-        rest = head.shape[0] - 1 - s
-        left, right, radius = mass_chord[:, tables.size[s]]
-        for v in range(points):
-            weights[s, v], weights[s, points + v] = head[rest, v] * left, head[rest, v] * right
-        reach = max(abs(left), abs(right)) + radius
-        rounding = tables.epsilon * (head_size[rest] + head[rest, -1]) * reach
-        weights[s, -1] = head_size[rest] * radius + head[rest, -1] * reach + rounding
-    return weights
-
-
-@compiled
-def difference_hull(tables: Tables, differences: Differences, chords: Floats) -> Floats:
-    """The divided difference over atoms whose sizes have the given chords."""
-    atoms = chords.shape[0]
-    hull = np.zeros((len(tables.size), (1 << atoms) + 1))
-    for row in range(len(differences.coefficients)):
-        s, coefficient = differences.terms[row, 0], differences.coefficients[row]
+def difference_hull(ring: Ring, difference: Difference, sizes: Floats) -> Floats:
+    """The divided difference over atoms whose sizes are in these intervals."""
+    atoms = len(sizes)
+    chords = np.zeros((atoms * 2, ring.n + 1, 2))
+    for i in range(atoms):
+        one = chord(ring.decay, ring.bends, ring.epsilon, sizes[i, LOW], sizes[i, HIGH], 0)
+        for k in range(ring.n + 1):
+            for end in range(2):
+                chords[2 * i + CENTRE, k, end] = one[CENTRE, k, end]
+                chords[2 * i + RADIUS, k, end] = one[RADIUS, k, end]
+    hull = np.zeros((TWO_SIDED, len(ring.size), 1 << atoms))
+    for row in range(len(difference.coefficients)):
+        s = difference.terms[row, 0]
         for corner in range(1 << atoms):
-            value = coefficient
+            centre, radius = difference.coefficients[row], 0.0
             for i in range(atoms):
-                value *= chords[i, (corner >> i) & 1, differences.terms[row, i + 1]]
-            hull[s, corner] += value
-        size, radius = abs(coefficient), 0.0
-        for i in range(atoms):
-            left, right, error = chords[i, :, differences.terms[row, i + 1]]
-            radius = size * error + radius * (max(abs(left), abs(right)) + error)
-            size *= max(abs(left), abs(right))
-        hull[s, -1] += radius + tables.epsilon * (radius + size)
+                k, end = difference.terms[row, i + 1], (corner >> i) & 1
+                value, error = chords[2 * i + CENTRE, k, end], chords[2 * i + RADIUS, k, end]
+                centre, radius = centre * value, abs(centre) * error + radius * (abs(value) + error)
+            hull[CENTRE, s, corner] += centre
+            hull[RADIUS, s, corner] += radius + difference.epsilon * (radius + abs(centre))
     return hull
 
 
 @compiled
-def psi_coefficient(tables: Tables, order: int, low: float, high: float, index: int) -> Floats:
+def psi_hull(ring: Ring, order: int, low: float, high: float, index: int) -> Floats:
     """One Bernstein coefficient, on [low, high], of a derivative in x of log L_x - x."""
-    degree = max(tables.n - order, 0)
-    means = np.zeros(degree + 1)  # means[j]: the mean product of j of the ends chosen so far
+    degree = ring.n - order
+    means = np.zeros(ring.n + 1)  # means[j]: the mean product of j of the ends chosen so far
     means[0] = 1.0
     for chosen in range(1, degree + 1):
         end = high if chosen <= index else low
-        for j in range(chosen, 0, -1):
-            means[j] = ((chosen - j) * means[j] + j * end * means[j - 1]) / chosen
-    hull = np.zeros((len(tables.size), 2))
-    hull[0, 0] = -1.0 if order == 1 else 0.0
-    for s in range(1, len(hull)):
-        if tables.size[s] >= order:
-            hull[s, 0] = tables.log_atom[s] * means[tables.size[s] - order]
+        for unused in range(chosen):
+            j = chosen - unused
+            means[j] = (unused * means[j] + j * end * means[j - 1]) / chosen
+    hull = np.zeros((TWO_SIDED, len(ring.size), 1))
+    hull[CENTRE, 0, 0] = -1.0 if order == 1 else 0.0
+    for s in range(1, len(ring.size)):
+        if ring.size[s] >= order:
+            value = ring.log_atom[s] * means[ring.size[s] - order]
             for lowered in range(order):
-                hull[s, 0] *= tables.size[s] - lowered
-            hull[s, 1] = tables.epsilon * abs(hull[s, 0])
+                value *= ring.size[s] - lowered
+            hull[CENTRE, s, 0], hull[RADIUS, s, 0] = value, ring.epsilon * abs(value)
     return hull

@@ -1,160 +1,237 @@
-"""The rules. Each maps a node to children that hold all its maximisers other than the claim."""
+"""The rules, each named by its letter in a certificate (see docs/certificates.md)."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 import numpy as np
 
-from pmlexact.proof.kernel import bounds
 from pmlexact.proof.kernel.algebra import only_critical_point_is_claim
 from pmlexact.proof.kernel.claim import Claim
-from pmlexact.proof.kernel.collapse import collapse
-from pmlexact.proof.kernel.limits import MAX_BLOCKS, Step
-from pmlexact.proof.kernel.node import TAIL, TAIL_ROWS, Node, peel_atom, shrink
-from pmlexact.proof.kernel.rounding import down, up
-from pmlexact.proof.kernel.tables import difference_tables
-
-Children = list[Node] | None  # None: the rule does not apply
-
-FRACTIONS = 32  # split points and thresholds are whole numbers of 32nds of an interval
+from pmlexact.proof.kernel.collapse import Collapse
+from pmlexact.proof.kernel.node import (
+    HIGH,
+    LOW,
+    SPREAD_LOW,
+    TAIL,
+    Z_ROWS,
+    Block,
+    Node,
+    unknown_tail,
+)
+from pmlexact.proof.kernel.peel import peeled
+from pmlexact.proof.kernel.rounding import SAFE_DIVISOR, around
+from pmlexact.proof.kernel.rule import (
+    Children,
+    MalformedStepError,
+    Rule,
+    merged,
+    node_of,
+    require,
+    room_in,
+    whole,
+    without,
+)
+from pmlexact.proof.kernel.window_rules import Count, Flatten, Unfold, is_window
+from pmlexact.proof.limits import MAX_BLOCKS
+from pmlexact.proof.steps import Number, Step
 
 
 def root(claim: Claim) -> Node:
-    """All distributions of the class."""
-    if claim.max_support is not None:
-        return _explicit_atoms(claim, claim.max_support)
+    """All distributions of the class: one tail."""
     n = claim.profile.n
-    box = [[n, n]] + [[0, 1]] * (TAIL_ROWS - 1) + [[1, claim.profile.counts[0]]]
-    return Node(np.array([TAIL], dtype=np.int64), np.array(box, dtype=float))
+    return Node.of([Block(TAIL, n, n)], unknown_tail(n))
 
 
-def _explicit_atoms(claim: Claim, atoms: int) -> Node:
-    return Node(np.ones(atoms, dtype=np.int64), np.array([[0.0, claim.profile.n]] * atoms))
+class Leaf(Rule):
+    branches = 0
 
-
-def _without(node: Node, block: int) -> list[Node]:
-    """The part of the node where a block has no mass."""
-    if node.box[block, 0] > 0 or len(node.counts) == 1:
+    def children(self, claim: Claim, node: Node) -> Children:
         return []
-    if node.counts[-1] == TAIL and block < len(node.counts) - 1:
-        raise AssertionError("atoms above a tail have positive mass")
-    kept = [i for i, count in enumerate(node.counts) if i < block or (i > block and count == 0)]
-    return [Node(node.counts[kept], node.box[kept])] if kept else []
 
 
-def _merged(node: Node, block: int) -> Node:
-    """The part of the node where a block's atoms equal the next block's."""
-    first, second = node.counts[block : block + 2]
-    (low, high), (next_low, next_high) = node.box[block] / first, node.box[block + 1] / second
-    counts, box = np.delete(node.counts, block), np.delete(node.box, block, axis=0)
-    counts[block] = first + second
-    box[block, 0] = max(down(max(low, next_low) * counts[block]), 0.0)
-    box[block, 1] = up(min(high, next_high) * counts[block])
-    return Node(counts, box)
+class Bound(Leaf):
+    """G is below the claim's value at every maximiser in the node, if there is any."""
+
+    def holds(self, claim: Claim, node: Node) -> bool:
+        floor = claim.value_floor
+        return claim.bounds.ceiling(claim.bounds.value(node), 1.0, floor).value < floor
 
 
-def bound(claim: Claim, node: Node, arguments: tuple[int, ...]) -> Children:
-    """G is below the claim's value throughout."""
-    return [] if bounds.value_ceiling(claim.tables, *node) < claim.value_floor else None
+class SplitMass(Rule):
+    """A block's mass is at most a point, or at least that."""
+
+    branches = 2
+
+    def __init__(self, index: Number, point: Number) -> None:
+        (self.index,) = whole(index)
+        require(self.index >= 0 and point >= 0)
+        self.point = around(point)
+
+    def fits(self, claim: Claim, node: Node) -> bool:
+        return self.index < len(node.counts)
+
+    def children(self, claim: Claim, node: Node) -> Children:
+        return node.halves(self.index, LOW, *self.point)
 
 
-def split(claim: Claim, node: Node, arguments: tuple[int, ...]) -> Children:
-    """Cut the interval of a mass or of a z in two."""
-    row, fraction = arguments
-    if not (0 <= row < len(node.box) - (node.counts[-1] == TAIL) and 0 < fraction < FRACTIONS):
-        return None
-    low, high = node.box[row].tolist()
-    lower, upper = node.box.copy(), node.box.copy()
-    lower[row, 1] = upper[row, 0] = low + (high - low) * (fraction / FRACTIONS)
-    return [Node(node.counts, lower), Node(node.counts, upper)]
+class SplitShape(SplitMass):
+    """Likewise for one of the tail's z1..z4."""
+
+    def fits(self, claim: Claim, node: Node) -> bool:
+        return node.has_tail and 1 <= self.index <= Z_ROWS
+
+    def children(self, claim: Claim, node: Node) -> Children:
+        return node.halves(len(node.counts) + self.index - 1, LOW, *self.point)
 
 
-def peel(claim: Claim, node: Node, arguments: tuple[int, ...]) -> Children:
-    """The tail's atoms are all below a threshold, or the largest joins the head (lemma 7)."""
-    (fraction,) = arguments
-    threshold = node.box[-1, 1] * (fraction / FRACTIONS)
-    if node.counts[-1] != TAIL or not (0 < fraction < FRACTIONS and threshold > 2.0**-40):
-        return None
-    lowered = node.box.copy()
-    lowered[-1, 1] = threshold
-    counts = np.concatenate((node.counts[:-1], (1, TAIL)))
-    return [Node(node.counts, lowered), Node(counts, peel_atom(node.box, threshold))]
+class SplitSpread(SplitMass):
+    """Likewise for a window's spread."""
+
+    def fits(self, claim: Claim, node: Node) -> bool:
+        return is_window(node, self.index)
+
+    def children(self, claim: Claim, node: Node) -> Children:
+        return node.halves(self.index, SPREAD_LOW, *self.point)
 
 
-def gradient(claim: Claim, node: Node, direction: tuple[int, ...]) -> Children:
-    """G rises along a direction, so some block that it lowers has no mass (lemma 2)."""
-    if len(direction) != len(node.counts):
-        return None
-    if not bounds.slope_floor(claim.tables, *node, np.array(direction, dtype=float)) > 0:
-        return None
-    return [child for i, move in enumerate(direction) if move < 0 for child in _without(node, i)]
+class Peel(Rule):
+    """The tail's atoms are all at most a threshold, or the largest becomes a level."""
+
+    branches = 2
+
+    def __init__(self, threshold: Number) -> None:
+        self.low, self.high = around(threshold)
+        require(self.low > SAFE_DIVISOR)
+
+    def fits(self, claim: Claim, node: Node) -> bool:
+        return node.has_tail
+
+    def children(self, claim: Claim, node: Node) -> Children:
+        lowered = node.halves(-1, LOW, self.low, self.high)[0]
+        if node.largest_tail_atom < self.low:
+            return [lowered, None]
+        rest = peeled(node, self.low)
+        if not room_in(claim, rest):
+            return [lowered, without(rest, len(node.counts))]
+        return [lowered, rest]
 
 
-def merge(claim: Claim, node: Node, arguments: tuple[int, ...]) -> Children:
-    """Two or three neighbouring levels cannot all be distinct and positive (lemma 6)."""
-    first, atoms = arguments
-    last = first + atoms - 1
-    if atoms not in (2, 3) or first < 0 or last >= len(node.counts) or node.counts[last] < 1:
-        return None
-    sign = bounds.difference_sign(
-        claim.tables, difference_tables(claim.profile, atoms), *node, first
-    )
-    if sign == 0:
-        return None
-    if atoms == 2:
-        return [_merged(node, first)] if sign < 0 else _without(node, last)
-    return [_merged(node, first), _merged(node, first + 1), *_without(node, last)]
+class Gradient(Rule):
+    """G rises along a direction, so some block that it lowers has no mass."""
+
+    def __init__(self, *direction: Number) -> None:
+        self.direction = whole(*direction)
+        require(any(self.direction))
+        self.lowered = [block for block, move in enumerate(self.direction) if move < 0]
+        self.branches = len(self.lowered)
+
+    def fits(self, claim: Claim, node: Node) -> bool:
+        return len(self.direction) == len(node.counts)
+
+    def holds(self, claim: Claim, node: Node) -> bool:
+        return claim.bounds.has_sign(claim.bounds.slope(node, self.direction), 1)
+
+    def children(self, claim: Claim, node: Node) -> Children:
+        return [without(node, block) for block in self.lowered]
 
 
-def explicit_tail(claim: Claim, node: Node, signs: tuple[int, ...]) -> Children:
-    """The tail is at most one level, one smaller atom and dust (lemma 8)."""
-    return collapse(claim.tables, node, signs) if node.counts[-1] == TAIL else None
+class Merge(Rule):
+    """The sign of a divided difference of psi' makes two neighbouring atoms equal, or one 0."""
+
+    def __init__(self, sign: Number, *atoms: Number) -> None:
+        self.sign, *self.atoms = whole(sign, *atoms)
+        require(self.sign in (-1, 1) and len(self.atoms) in (2, 3) and self.atoms[0] >= 0)
+        require(all(lower - upper in (0, 1) for upper, lower in pairwise(self.atoms)))
+        is_pair, falls = len(self.atoms) == 2, self.sign < 0
+        self.equal = self.atoms[:2] if falls else [] if is_pair else self.atoms[1:]
+        self.last_may_vanish = is_pair != falls
+        require(not self.equal or self.equal[0] != self.equal[1])
+        self.branches = bool(self.equal) + self.last_may_vanish
+
+    def fits(self, claim: Claim, node: Node) -> bool:
+        levels = {i: block.count for i, block in enumerate(node.blocks()) if block.is_level}
+        return all(self.atoms.count(i) <= levels.get(i, 0) for i in self.atoms)
+
+    def holds(self, claim: Claim, node: Node) -> bool:
+        return claim.bounds.has_sign(claim.bounds.difference(node, self.atoms), self.sign)
+
+    def children(self, claim: Claim, node: Node) -> Children:
+        joined = [merged(node, self.equal[0])] if self.equal else []
+        return [*joined, without(node, self.atoms[-1])] if self.last_may_vanish else joined
 
 
-def few_atoms(claim: Claim, node: Node, arguments: tuple[int, ...]) -> Children:
-    """With at most one singleton, every maximiser has few atoms and no dust (lemma 9)."""
-    repeated = [part for part in claim.profile.counts if part > 1]
-    seen = claim.profile.symbols
-    if not repeated or seen - len(repeated) > 1:
-        return None
-    most = seen + seen // min(repeated)
-    return [_explicit_atoms(claim, min(most, claim.max_support or most))]
+class FewAtoms(Rule):
+    """A maximiser has so few atoms that each can be a level, and no continuous mass."""
+
+    branches = 1
+
+    @staticmethod
+    def most(claim: Claim) -> float:
+        repeated = [part for part in claim.profile.counts if part > 1]
+        seen, limit = claim.profile.symbols, claim.max_support or np.inf
+        return min(seen + seen // repeated[-1], limit) if seen - len(repeated) <= 1 else limit
+
+    def fits(self, claim: Claim, node: Node) -> bool:
+        return self.most(claim) <= MAX_BLOCKS
+
+    def children(self, claim: Claim, node: Node) -> Children:
+        return [node_of(node, [Block(1, 0.0, claim.profile.n)] * int(self.most(claim)))]
 
 
-def concave(claim: Claim, node: Node, arguments: tuple[int, ...]) -> Children:
-    """G is strictly concave between the node and the claim, where it peaks (lemma 10)."""
-    masses = claim.peak_in(node.counts)
-    if masses is None:
-        return None
-    low, high = np.minimum(node.box, masses)[:, 0], np.maximum(node.box, masses)[:, 1]
-    hull = np.column_stack((low, high))
-    return [] if bounds.is_concave(claim.tables, node.counts, hull) else None
+class Concave(Leaf):
+    """G is strictly concave between the node and the claim, where it peaks."""
+
+    def fits(self, claim: Claim, node: Node) -> bool:
+        return not node.has_window and claim.peak_in(node.counts) is not None
+
+    def holds(self, claim: Claim, node: Node) -> bool:
+        peak = claim.peak_in(node.counts)
+        assert peak is not None
+        box = node.box.copy()
+        box[:, LOW], box[:, HIGH] = (
+            np.minimum(box[:, LOW], peak[:, 0]),
+            np.maximum(box[:, HIGH], peak[:, 1]),
+        )
+        return claim.bounds.is_concave(Node(node.counts, box))
 
 
-def algebra(claim: Claim, node: Node, arguments: tuple[int, ...]) -> Children:
-    """Elimination leaves no critical point in the node but the claim (lemma 11)."""
-    return [] if only_critical_point_is_claim(claim, node) else None
+class Algebra(Leaf):
+    """Elimination leaves no critical point in the node but the claim."""
+
+    def fits(self, claim: Claim, node: Node) -> bool:
+        return not node.has_window
+
+    def holds(self, claim: Claim, node: Node) -> bool:
+        return only_critical_point_is_claim(claim, node)
 
 
-RULES: dict[str, tuple[Callable[[Claim, Node, tuple[int, ...]], Children], int | None]] = {
-    "B": (bound, 0),  # each with its number of arguments, where that is fixed
-    "S": (split, 2),
-    "P": (peel, 1),
-    "G": (gradient, None),
-    "M": (merge, 2),
-    "T": (explicit_tail, None),
-    "F": (few_atoms, 0),
-    "C": (concave, 0),
-    "A": (algebra, 0),
+RULES: dict[str, Callable[..., Rule]] = {
+    "B": Bound,
+    "E": Bound,  # the facts alone should leave nothing; if not, a bound serves as well
+    "S": SplitMass,
+    "Z": SplitShape,
+    "V": SplitSpread,
+    "P": Peel,
+    "N": Count,
+    "U": Unfold,
+    "L": Flatten,
+    "G": Gradient,
+    "M": Merge,
+    "T": Collapse,
+    "F": FewAtoms,
+    "C": Concave,
+    "A": Algebra,
 }
 
 
-def apply(claim: Claim, node: Node, step: Step) -> Children:
-    """The shrunk children that may still hold a maximiser, or None if the step is not valid."""
-    letter, arguments = step
-    if letter not in RULES:
-        return None
-    rule, arity = RULES[letter]
-    children = rule(claim, node, arguments) if arity in (None, len(arguments)) else None
-    if children is None or any(len(child.counts) > MAX_BLOCKS for child in children):
-        return None
-    return [child for child in children if shrink(claim.parts, *child)]
+def rule_of(step: Step) -> Rule:
+    """Raises `MalformedStepError` unless the step is a rule with arguments of its kind."""
+    try:
+        return RULES[step.letter](*step.arguments)
+    except (KeyError, TypeError):
+        raise MalformedStepError from None
+
+
+def shrunk_children(claim: Claim, node: Node, rule: Rule) -> list[Node | None]:
+    """The rule's children, with None for each that can hold no maximiser."""
+    return [child and claim.shrunk(child) for child in rule.children(claim, node)]

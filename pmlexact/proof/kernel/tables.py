@@ -7,45 +7,41 @@ from math import factorial, prod
 from typing import NamedTuple
 
 import numpy as np
-from flint import arb, fmpq, fmpz_mpoly_ctx
+from flint import fmpz_mpoly_ctx
 
-from pmlexact.core.profile import Profile
-from pmlexact.numbers import working_precision
-from pmlexact.proof.kernel.poisson import bend_table
-from pmlexact.proof.kernel.rounding import Floats, Integers
+from pmlexact.proof.kernel.poisson import bend_table, decay_table
+from pmlexact.proof.kernel.rounding import PER_OPERATION, Floats, Integers
 
 Parts = tuple[int, ...]
 
-ANGLES = 31
 
-
-class Tables(NamedTuple):
-    """Indexed by the sub-multisets S of the profile, by size; index -1-i is the complement of i."""
+class Ring(NamedTuple):
+    """Indexed by the sub-profiles S, in order of size. Index -1-i is the complement of index i."""
 
     n: int
-    epsilon: float  # bounds the relative rounding error of one step (lemma R)
-    size: Integers
+    epsilon: float  # bounds the relative rounding error of one step on hulls
+    size: Integers  # the sum of the parts of S
     symbols: Integers  # the number of parts of S
     patterns: Floats  # the number of patterns with profile S
     log_atom: Floats  # the coefficient of w^S x^|S| in log L_x
     union_start: Integers  # rows union_start[i]:union_start[i+1] of `unions` belong to i
     unions: Integers  # (j, k) such that w^i w^j = w^k
-    monomials: Integers  # (parent, last variable, its exponent, whether a square, weight)
-    starts: Integers  # for each monomial, the first S as large as its weight: see tail.py
-    cosines: Floats  # [j, i] -> cos(j i pi / ANGLES)
+    decay: Floats
     bends: Floats
 
 
-class Differences(NamedTuple):
-    """The divided difference of lemma 6: coefficient * w^S * prod Poisson(exponent; atom)."""
+class Difference(NamedTuple):
+    """A divided difference, as a sum of coefficient * w^S * prod Poisson(exponent; atom)."""
 
     terms: Integers  # (S, exponents...)
     coefficients: Floats
+    epsilon: float
 
 
-def _basis(profile: Profile) -> list[Parts]:
-    choices = [[(part,) * k for k in range(most + 1)] for part, most in profile.fingerprint.items()]
-    subsets = (tuple(sorted(sum(choice, ()))) for choice in itertools.product(*choices))
+@lru_cache(maxsize=8)
+def sub_profiles(parts: Parts) -> list[Parts]:
+    choices = [[(part,) * k for k in range(most + 1)] for part, most in Counter(parts).items()]
+    subsets = (sum(choice, ()) for choice in itertools.product(*choices))
     return sorted(subsets, key=sum)  # stable, so that complements stay mirrored
 
 
@@ -53,73 +49,44 @@ def _symmetries(parts: Parts) -> int:
     return prod(map(factorial, parts)) * prod(map(factorial, Counter(parts).values()))
 
 
-@lru_cache(maxsize=4)
-def _monomials(n: int) -> Integers:
-    """Monomials of weight <= n in the variables k = 1..n-1 of weight k+1; variable k is row k."""
-    listed: list[Parts] = [()]
-    rows = [(0, 0, 0, True, 0)]
-    for parent, variables in enumerate(listed):  # the list grows as it is read
-        for k in range(max(variables, default=1), n - sum(variables) - len(variables)):
-            child = (*variables, k)
-            listed.append(child)
-            square = all(exponent % 2 == 0 for exponent in Counter(child).values())
-            rows.append((parent, k, child.count(k), square, sum(child) + len(child)))
-    return np.array(rows, dtype=np.int64)
-
-
-@lru_cache(maxsize=4)
-def _cosines(degrees: int) -> Floats:
-    with working_precision(128):
-        circle = [float(arb.cos_pi_fmpq(fmpq(i, ANGLES))) for i in range(2 * ANGLES)]
-    return np.array(
-        [[circle[j * i % len(circle)] for i in range(ANGLES + 1)] for j in range(degrees)]
-    )
-
-
-@lru_cache(maxsize=4)
-def ring_tables(profile: Profile) -> Tables:
-    n, basis = profile.n, _basis(profile)
-    index = {parts: i for i, parts in enumerate(basis)}
-    unions = [
-        [
-            (j, index[both])
-            for j, right in enumerate(basis)
-            if (both := _union(left, right)) in index
-        ]
-        for left in basis
-    ]
-    size = np.array([sum(s) for s in basis], dtype=np.int64)
-    epsilon = (len(basis) + n * n + 16 * n + 256) * 2.0**-52
-    log_atom = [(-1) ** (len(s) - 1) * factorial(len(s) - 1) / _symmetries(s) for s in basis[1:]]
-    return Tables(
-        n=n,
-        epsilon=epsilon,
-        size=size,
-        symbols=np.array([len(s) for s in basis], dtype=np.int64),
-        patterns=np.array([factorial(sum(s)) / _symmetries(s) for s in basis]),
-        log_atom=np.array([0.0, *log_atom]),
-        union_start=np.array([0, *itertools.accumulate(map(len, unions))], dtype=np.int64),
-        unions=np.array([pair for row in unions for pair in row], dtype=np.int64),
-        monomials=_monomials(n),
-        starts=np.searchsorted(size, _monomials(n)[:, 4]),
-        cosines=_cosines(max(n - 3, 2)),
-        bends=bend_table(n, epsilon),
-    )
-
-
-def _union(left: Parts, right: Parts) -> Parts:
-    return tuple(sorted(left + right))
+def _union_table(parts: Parts) -> Integers:
+    """[i, j] -> the index of the union of two sub-profiles, or -1 if it is no sub-profile."""
+    distinct = sorted(set(parts))
+    copies = np.array([[s.count(part) for part in distinct] for s in sub_profiles(parts)])
+    codes = np.ravel_multi_index(tuple(copies.T), tuple(copies[-1] + 1))
+    fits = (copies[:, None] + copies[None, :] <= copies[-1]).all(axis=2)
+    return np.where(fits, np.argsort(codes)[(codes[:, None] + codes[None, :]) * fits], -1)
 
 
 @lru_cache(maxsize=8)
-def difference_tables(profile: Profile, atoms: int) -> Differences:
+def ring_of(parts: Parts) -> Ring:
+    n, basis, union = sum(parts), sub_profiles(parts), _union_table(parts)
+    left, right = np.nonzero(union >= 0)
+    log_atom = [(-1) ** (len(s) - 1) * factorial(len(s) - 1) / _symmetries(s) for s in basis[1:]]
+    return Ring(
+        n=n,
+        epsilon=(len(basis) + 5 * n + 48) * PER_OPERATION,
+        size=np.array([sum(s) for s in basis], np.int64),
+        symbols=np.array([len(s) for s in basis], np.int64),
+        patterns=np.array([factorial(sum(s)) / _symmetries(s) for s in basis]),
+        log_atom=np.array([0.0, *log_atom]),
+        union_start=np.searchsorted(left, np.arange(len(basis) + 1)).astype(np.int64),
+        unions=np.column_stack((right, union[left, right])).astype(np.int64),
+        decay=decay_table(n),
+        bends=bend_table(n),
+    )
+
+
+@lru_cache(maxsize=16)
+def difference_of(parts: Parts, atoms: int) -> Difference:
+    """The divided difference, over two or three atoms, of the slopes of their factor of A."""
     context = fmpz_mpoly_ctx.get(("x", atoms))
     x = context.gens()
     terms, coefficients = [], []
-    for s, parts in enumerate(_basis(profile)):
-        if len(parts) > atoms:
+    for s, shown in enumerate(sub_profiles(parts)):
+        if len(shown) > atoms:
             continue
-        placements = itertools.permutations(parts + (0,) * (atoms - len(parts)))
+        placements = itertools.permutations(shown + (0,) * (atoms - len(shown)))
         placed = context.from_dict(dict.fromkeys(placements, 1))
         column = [placed.derivative(i) for i in range(atoms)]
         for gap in range(1, atoms):
@@ -128,7 +95,10 @@ def difference_tables(profile: Profile, atoms: int) -> Differences:
             powers = [int(exponent) for exponent in exponents]
             terms.append((s, *powers))
             scaled = int(coefficient) * prod(map(factorial, powers))
-            coefficients.append(scaled / prod(map(factorial, parts)))
-    return Differences(
-        np.array(terms, dtype=np.int64).reshape(-1, atoms + 1), np.array(coefficients, dtype=float)
+            coefficients.append(scaled / prod(map(factorial, shown)))
+    longest_sum = max(Counter(term[0] for term in terms).values(), default=0)
+    return Difference(
+        np.array(terms, np.int64).reshape(-1, atoms + 1),
+        np.array(coefficients, float),
+        (longest_sum + 24) * PER_OPERATION,
     )

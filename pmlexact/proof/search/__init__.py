@@ -1,0 +1,1 @@
+"""Finds the steps of a proof. Nothing here is trusted: the kernel replays all that it finds."""
