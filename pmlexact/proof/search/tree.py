@@ -40,15 +40,16 @@ class _Trial:
 
 
 class Search:
-    """One proof tree in the making."""
+    """One proof tree in the making, for the whole class or for one shrunk node."""
 
-    def __init__(self, claim: Claim) -> None:
+    def __init__(self, claim: Claim, node: Node | None = None) -> None:
         self.claim, self._strategy = claim, Strategy(claim)
         self.nodes = 0
         self.stuck = False  # some case can be neither closed nor divided
         self._open: list[tuple[float, int, Case, _Branch, _Trial | None]] = []
         self._order = itertools.count()
-        self._root = self._add(claim.shrunk(root(claim)), None, None)
+        self._root = self._add(node or claim.shrunk(root(claim)), None, None)
+        self._opening = None if node else self._strategy.opening()
 
     @property
     def work(self) -> int:
@@ -65,7 +66,7 @@ class Search:
         """Take one step at the case that `highest` has just given."""
         entry = heapq.heappop(self._open)
         _, _, case, branch, trial = entry
-        step = self._strategy.opening() if branch is self._root else None
+        step = self._opening if branch is self._root else None
         if trial is not None and trial.nodes > PATIENCE:
             trial.undone = True
             case, branch, trial = trial.case, trial.branch, None
