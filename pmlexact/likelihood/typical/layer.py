@@ -7,7 +7,9 @@ import numpy as np
 from pmlexact.likelihood.typical import kernel
 from pmlexact.likelihood.typical.kernel import KEY, LENGTH, LOW, START, Floats, Integers
 
-MAX_STATES = 4_000_000  # at most about 1.2 GB, with the copies made for a new layout
+# The room for states, and for lines times live columns. With the copies that a new layout makes,
+# each stays within about 1.2 GB.
+MAX_ENTRIES, MAX_COORDINATES = 8_000_000, 24_000_000
 _LEAST_CAPACITY = 4096
 
 
@@ -53,7 +55,7 @@ class Layer:
         return cls(layout, zero, zero, 0, weights[: 1 + compensated])
 
     def _allocate(self, lines: int, entries: int, floats: int) -> None:
-        if max(lines // 2, entries) > 2 * MAX_STATES:
+        if entries > MAX_ENTRIES or lines * max(len(self.layout.live), 4) > MAX_COORDINATES:
             raise TooDear
         self.lines = np.zeros((2 * (lines + _LEAST_CAPACITY), 4), np.int64)
         self.masses = np.zeros(len(self.lines))
