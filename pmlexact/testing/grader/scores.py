@@ -66,9 +66,8 @@ class AnswerResult(Result):
             return []
         best, score = self.optimum.distribution, self.score
         label = "optimum" if self.optimum.status == "proven" else "known"
-        lines = [
-            (label, f"{_described(self.optimum)}; probability {decimal(self.optimum.value, 10)}")
-        ]
+        probability = decimal(self.optimum.value, 10)
+        lines = [(label, f"{_described(self.optimum)}; probability {probability}")]
         if score:
             total = "within 1e-15 of 1" if score.total == 1 else f"of {score.total!r}"
             note = f" (renormalised from a sum {total})" if score.renormalised else ""

@@ -23,10 +23,13 @@ def _nearly_equal_counts(n: int) -> Iterator[Profile]:
 
 def _few_symbols(n: int) -> Iterator[Profile]:
     """Counts that differ by a few standard deviations, so that the PML is not the empirical one."""
-    half, quarter, spread = n // 2, n // 4, isqrt(n)
-    yield Profile([half + spread // 2 + 1, half - spread // 2 - 1])  # two atoms that barely part
-    yield Profile([quarter + spread, quarter, quarter - spread // 2, quarter - spread // 2])
-    yield Profile([half, half - 3, 2, 1])  # two pairs of equal atoms
+    spread = isqrt(n)
+    smaller = n // 2 - spread // 2 - 1
+    yield Profile([n - smaller, smaller])  # just far enough apart for two different atoms
+    smallest = n // 3 - spread
+    yield Profile([n - n // 3 - smallest, n // 3, smallest])
+    smallest = n // 4 - spread // 2
+    yield Profile([n - n // 4 - 2 * smallest, n // 4, smallest, smallest])
 
 
 def _one_repeated_symbol(n: int) -> Iterator[Profile]:

@@ -20,7 +20,7 @@ SOLUTION_FLAGS = {
     "unseen_symbols": "The optimum puts mass on symbols that the sample does not show.",
     "continuous_mass": "The optimum has continuous mass, so no finite support reaches it.",
     "huge_support": "The optimum has more than 2n atoms, so a capped support misses it.",
-    "irrational_optimum": "A probability of the optimum is irrational, or known only by its digits.",
+    "irrational_optimum": "A probability of the optimum is irrational, or known only by digits.",
     "near_tie": "A distribution of another shape comes within 1e-4 of the likelihood.",
 }
 PROBABILITY_FLAGS = {
