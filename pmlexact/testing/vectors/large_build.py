@@ -12,7 +12,6 @@ import click
 from flint import fmpq
 
 from pmlexact.core.distribution import Distribution
-from pmlexact.core.profile import Profile
 from pmlexact.likelihood.enclosure import log_probability_bounds
 from pmlexact.numbers import Real, decimal, to_rational
 from pmlexact.solve import pml
@@ -64,8 +63,8 @@ def _is_likelier(new: LargeSample, old: LargeSample) -> bool:
     return bool(to_rational(new.log_probability[0]) > to_rational(old.log_probability[1]))
 
 
-def _write(path: Path, samples: dict[Profile, LargeSample]) -> None:
-    lines = ",\n".join(json.dumps(sample._asdict()) for sample in samples.values())
+def _write(path: Path, samples: list[LargeSample]) -> None:
+    lines = ",\n".join(json.dumps(sample._asdict()) for sample in samples)
     atomic_write(path, f'{{"seed": {SEED}, "samples": [\n{lines}\n]}}\n')
 
 
@@ -85,7 +84,9 @@ def main(names: tuple[str, ...], output: Path) -> None:
         new, old = solved_sample(draw), stored.get(draw.profile)
         if is_better := old is None or _is_likelier(new, old):
             stored[draw.profile] = new
-            _write(output, {d.profile: stored[d.profile] for d in drawn if d.profile in stored})
+        _write(
+            output, [stored[d.profile]._replace(law=d.law) for d in drawn if d.profile in stored]
+        )
         click.echo(
             f"{draw.name}: {new.log_probability[0]} {'stored' if is_better else 'no better'}"
         )

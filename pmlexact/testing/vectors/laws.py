@@ -14,6 +14,8 @@ from pmlexact.core.profile import Profile
 
 SIZES = (100, 300, 1000, 3000, 10_000)
 SEED = 1
+# With more, the optimum has several huge levels, and enclosing its likelihood tightly takes minutes.
+MAX_DIRICHLET_SYMBOLS = 1000
 
 
 class Law(NamedTuple):
@@ -30,6 +32,10 @@ class Draw(NamedTuple):
 
 def _steps(*steps: tuple[float, int]) -> list[float]:
     return [weight for weight, atoms in steps for _ in range(atoms)]
+
+
+def _dirichlet_symbols(n: int) -> range:
+    return range(min(n // 2, MAX_DIRICHLET_SYMBOLS))
 
 
 def _exponential(generator: Random) -> float:
@@ -64,12 +70,12 @@ LAWS = {
         lambda n, _: [(1 - 20 / n) ** rank for rank in range(2 * n)],
     ),
     "dirichlet": Law(
-        "drawn from Dirichlet(1) on n/2 symbols",
-        lambda n, generator: [_exponential(generator) for _ in range(n // 2)],
+        f"drawn from Dirichlet(1) on min(n/2, {MAX_DIRICHLET_SYMBOLS}) symbols",
+        lambda n, generator: [_exponential(generator) for _ in _dirichlet_symbols(n)],
     ),
     "sparse-dirichlet": Law(
-        "drawn from Dirichlet(1/2) on n/2 symbols",
-        lambda n, generator: [_half_gamma(generator) for _ in range(n // 2)],
+        f"drawn from Dirichlet(1/2) on min(n/2, {MAX_DIRICHLET_SYMBOLS}) symbols",
+        lambda n, generator: [_half_gamma(generator) for _ in _dirichlet_symbols(n)],
     ),
 }
 
