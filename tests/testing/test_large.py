@@ -1,10 +1,11 @@
 """The shipped large samples, the large proven cases, and grading at their sizes."""
 
+import csv
+import io
 import json
 import math
 from collections import Counter
 from fractions import Fraction
-from functools import cache
 
 import numpy as np
 import pytest
@@ -136,15 +137,12 @@ def test_the_build_keeps_the_likelier_solution(tmp_path):
         assert Fraction(stored.log_probability[0]) == pytest.approx(found + max(shift, 0))
 
 
-@cache
-def family_vectors():
-    return vectors(families=True)
-
-
 def test_the_families_are_proven_and_pass():
-    document = family_vectors()
+    document = vectors(families=True)
     VALIDATOR.validate(document)
     assert (document["count"], document["unproven_left_out"]) == (27, 0)
+    rows = list(csv.reader(io.StringIO(vectors_csv(document))))
+    assert len(rows) == 28 and max(len(cell) for row in rows for cell in row) < 2**15
     report = grade(json.dumps(document).encode())
     assert {case.verdict for case in report.cases} == {"pass"}
 

@@ -22,7 +22,8 @@ def draw(summary: Summary, title: str) -> Figure:
     _draw_panel(ratios, summary, "ratio")
     ratios.set(ylabel="likelihood over the best known (1 is best)", ylim=(-0.04, 1.04))
     _draw_panel(nats, summary, "nats_lost")
-    nats.set_ylabel("nats lost (0 is best)")
+    is_bound = any(score.is_only_bounded for score in summary.overall.scores)
+    nats.set_ylabel(f"nats lost{', at least' if is_bound else ''} (0 is best)")
 
     losses = [score.nats_lost for score in summary.overall.scores]
     finite = [loss for loss in losses if loss < math.inf]

@@ -17,6 +17,7 @@ from pmlexact.testing.vectors.kinds import Case, Request
 
 FORMAT = "pmlexact-vectors"
 VERSION = 1
+_LONGEST_CELL = 32_767  # characters; Excel takes no more
 
 
 class Kind(NamedTuple):
@@ -104,7 +105,8 @@ def _rows(case: Case) -> list[dict[str, Any]]:
         elif key != "power_sum_terms":
             row[key] = _cell(value)
             if isinstance(value, dict) and not key.startswith("log_"):
-                row[f"{key}_exact"] = value.get("exact", "")
+                fraction = value.get("exact", "")
+                row[f"{key}_exact"] = fraction if len(fraction) <= _LONGEST_CELL else ""
     terms = case.get("power_sum_terms", [{}])
     return [row | {key: _cell(value) for key, value in term.items()} for term in terms]
 

@@ -14,7 +14,7 @@ from pmlexact.core.profile import Profile
 
 SIZES = (100, 300, 1000, 3000, 10_000)
 SEED = 1
-# With more, the optimum has several huge levels, and enclosing its likelihood tightly takes minutes.
+# With more, the optimum has several huge levels, and a tight enclosure can take minutes.
 MAX_DIRICHLET_SYMBOLS = 1000
 
 
