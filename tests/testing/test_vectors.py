@@ -12,10 +12,14 @@ from pathlib import Path
 
 import pytest
 
-from pmlexact import InputError, LimitError, pml
+from pmlexact import InputError, LimitError, Profile, pml
+from pmlexact.atlas import Atlas
 from pmlexact.cli.commands import grade as grade_command
 from pmlexact.cli.commands import vectors as vectors_command
+from pmlexact.likelihood.probability import probability_value
+from pmlexact.proof.families.finding import find
 from pmlexact.testing import grade, vectors, vectors_csv
+from pmlexact.testing.vectors import kinds
 from pmlexact.testing.vectors.files import KINDS
 from pmlexact.testing.vectors.quantities import QUANTITIES
 from tests import oracle
@@ -118,6 +122,28 @@ def test_unproved_solutions_are_left_out_by_default(monkeypatch):
     monkeypatch.setattr("pmlexact.solve.pml", unproved_for_pairs)
     proven, everything = vectors(up_to=3), vectors(up_to=3, best_known=True)
     assert (proven["count"], proven["unproven_left_out"], everything["count"]) == (4, 2, 6)
+
+
+def test_cases_as_large_as_the_atlas_holds():
+    document = vectors(up_to=Atlas().up_to, random=30, best_known=True)
+    VALIDATOR.validate(document)
+    assert max(case["n"] for case in document["cases"]) == Atlas().up_to
+    assert grade(json.dumps(document).encode()).passed == 30
+
+
+def test_an_optimum_known_by_digits_alone(monkeypatch):
+    exact = pml(Profile([12, 5]))
+    digits, _ = find(exact.profile, None, math.inf)
+    solution = replace(exact, distribution=digits, value=probability_value(exact.profile, digits))
+    monkeypatch.setattr("pmlexact.solve.pml", lambda *_, **__: solution)
+    monkeypatch.setattr(kinds, "questions", lambda *_, **__: [(exact.profile, None)])
+    document = vectors()
+    VALIDATOR.validate(document)
+    [case] = document["cases"]
+    assert not digits.is_exact and "irrational_optimum" in case["flags"]
+    assert case["probability"] == {"decimal": exact.to_json()["probability"]["decimal"]}
+    assert grade(document, tolerance=1e-30) and not grade(document, tolerance=0)
+    assert not grade([{"profile": [12, 5], "probabilities": [0.7, 0.3]}])
 
 
 def test_probabilities_are_those_of_brute_force():

@@ -150,6 +150,7 @@ def partition_cases(request: Request) -> Iterator[Case]:
 def _estimators(atoms: int, n: int) -> dict[tuple[str, str], Callable[[], Any]]:
     """By property and estimator. The PML plug-in appears only where every PML is proven."""
     from pmlexact import estimation
+    from pmlexact.atlas.coverage import BOUNDED_UP_TO
 
     targets = {
         "entropy": estimation.Entropy(),
@@ -160,7 +161,7 @@ def _estimators(atoms: int, n: int) -> dict[tuple[str, str], Callable[[], Any]]:
     makers: dict[tuple[str, str], Callable[[], Any]] = {}
     for name, target in targets.items():
         makers[name, "sml_plugin"] = partial(estimation.sml_plugin, target)
-        if n <= cases.DEFAULT_UP_TO:
+        if n <= BOUNDED_UP_TO:
             makers[name, "pml_plugin"] = partial(estimation.pml_plugin, target, atoms)
     makers["entropy", "miller_madow"] = partial(estimation.miller_madow, estimation.Entropy())
     return makers
