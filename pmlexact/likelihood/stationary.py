@@ -92,6 +92,11 @@ def newton_step(profile: Profile, counts: Sequence[int], box: Sequence[arb]) -> 
     return [value - step[at, 0] for at, value in enumerate(middle)]
 
 
+def _accuracy(box: Sequence[arb]) -> int:
+    """The correct bits of the least accurate coordinate."""
+    return min(ball.rel_accuracy_bits() for ball in box)
+
+
 class StationaryPoint:
     """The only stationary point of a shape with coordinates in `centre * (1 +- 2^-radius_bits)`.
 
@@ -125,15 +130,16 @@ class StationaryPoint:
 
     def enclosure(self, bits: int) -> list[arb]:
         """Balls around the coordinates, each with a relative radius below 2^-bits."""
-        guard = 64
-        while (accuracy := min(ball.rel_accuracy_bits() for ball in self._box)) < bits:
+        box, guard = self._box, 64  # a local, as another thread may replace the stored box
+        while (accuracy := _accuracy(box)) < bits:
             with working_precision(2 * accuracy + guard):
-                image = newton_step(self.profile, self.counts, self._box)
-            if all(ball.is_finite() and ball.rel_accuracy_bits() > accuracy for ball in image):
-                self._box = image
-            elif (guard := 2 * guard) > 4 * MAX_RADIUS_BITS:
-                raise ArithmeticError("the interval Newton iteration has stalled")
-        return list(self._box)
+                image = newton_step(self.profile, self.counts, box)
+                if all(ball.is_finite() for ball in image) and _accuracy(image) > accuracy:
+                    box = image
+                    self._box = max(self._box, box, key=_accuracy)
+                elif (guard := 2 * guard) > 4 * MAX_RADIUS_BITS:
+                    raise ArithmeticError("the interval Newton iteration has stalled")
+        return list(box)
 
     def distribution(self) -> Distribution:
         """The point, in numbers that refine on demand."""

@@ -5,6 +5,7 @@ import sympy
 from flint import arb, ctx, fmpq
 
 from pmlexact import Distribution, InputError, Profile, decimal
+from pmlexact.likelihood import stationary
 from pmlexact.likelihood.stationary import StationaryPoint, is_stationary, slope_signs, slopes
 
 ROOT = 1 / sympy.sqrt(7)
@@ -20,7 +21,21 @@ def test_the_point_refines_to_any_precision():
     assert min(first.rel_accuracy_bits(), second.rel_accuracy_bits()) >= 3000
 
 
-def test_a_point_with_dust_is_recovered_from_its_distribution():
+def test_a_slower_refinement_does_not_undo_a_finer_one(monkeypatch):
+    point = StationaryPoint(Profile([4, 2, 1]), [1, 2], CENTRE, 30)
+    step = stationary.newton_step
+
+    def overtaken_step(*arguments):
+        monkeypatch.setattr(stationary, "newton_step", step)
+        point.enclosure(3000)  # as another thread might
+        return step(*arguments)
+
+    monkeypatch.setattr(stationary, "newton_step", overtaken_step)
+    assert all(ball.rel_accuracy_bits() >= 200 for ball in point.enclosure(200))
+    assert all(ball.rel_accuracy_bits() >= 3000 for ball in point.enclosure(1))
+
+
+def test_a_point_with_continuous_mass_is_recovered_from_its_distribution():
     centre = [fmpq(3, 5) + fmpq(1, 10**12), fmpq(2, 5)]
     point = StationaryPoint(Profile([3, 1, 1]), [1], centre, 24)
     distribution = pickle.loads(pickle.dumps(point.distribution()))
