@@ -9,17 +9,19 @@ from pmlexact.proof.kernel.claim import Claim
 from pmlexact.proof.kernel.node import Node
 from pmlexact.proof.kernel.replay import STEPS_PER_REPORT, checked_children
 from pmlexact.proof.kernel.rule import MalformedStepError
-from pmlexact.proof.kernel.rules import root, rule_of, shrunk_children
+from pmlexact.proof.kernel.rules import FewAtoms, rule_of
 from pmlexact.proof.limits import MAX_OPEN_CASES, check_provable
 from pmlexact.proof.search.tree import Search
 from pmlexact.proof.steps import Step, pack, unpack
 from pmlexact.proof.version1 import rules
 from pmlexact.proof.version1.boxes import OldNode, shrunk
+from pmlexact.support.errors import LimitError
 from pmlexact.support.progress import Progress
 
 # Searching mends what the two kernels round differently. It must not stand in for a proof.
-NODES_PER_REPAIR = 200
-REPAIR_NODES_PER_STEP = 1
+NODES_PER_REPAIR = 1000
+REPAIR_NODES_PER_STEP = 2
+NODES_FOR_FEWER_ATOMS = 200_000
 MOST_REREADINGS = 20  # with no further step reached
 
 
@@ -53,8 +55,25 @@ def converted_steps(certificate: Certificate, progress: Progress | None = None) 
     if limit is not None and not profile.symbols <= limit <= rules.MAX_BLOCKS:
         raise FalseCertificateError("version 1 has no proof for that maximum support")
     claim = Claim(profile, limit, certificate.distribution, certificate.upper_bound)
+    old_steps = unpack(certificate.steps)
     with np.errstate(all="ignore"):
-        return pack(_Conversion(claim, unpack(certificate.steps), progress).run())
+        steps = _Conversion(claim, old_steps, progress).run()
+        if limit is None or old_steps[:1] == [Step("F")]:
+            return pack(steps)
+        if FewAtoms.most(claim) == limit:  # F leads to the explicit atoms that were the old root
+            return pack([Step("F"), *steps])
+        # The old proof holds, but on more atoms than any step now gives. Fewer are easier.
+        if (search := _finished(Search(claim), NODES_FOR_FEWER_ATOMS)) is None:
+            raise LimitError("this version 1 proof could not be converted; run `prove` again")
+        return pack(search.steps())
+
+
+def _finished(search: Search, most_nodes: int) -> Search | None:
+    while search.highest() is not None:
+        if search.stuck or search.nodes > most_nodes:
+            return None
+        search.expand()
+    return search
 
 
 class _Conversion:
@@ -64,11 +83,8 @@ class _Conversion:
         self.read, self.spare_nodes = 0, REPAIR_NODES_PER_STEP * len(old_steps)
         self.steps: list[Step] = []
         self.forks: list[_Fork] = []
-        new = claim.shrunk(root(claim))
-        if new and claim.max_support is not None:  # the old root was explicit atoms
-            self.steps.append(Step("F"))
-            (new,) = shrunk_children(claim, new, rule_of(Step("F")))
-        self.open_cases = [_Case(rules.root(claim), new)]
+        old = rules.root(claim)
+        self.open_cases = [_Case(old, claim.shrunk(rules.as_node(old)))]
 
     def run(self) -> list[Step]:
         """After a fault, goes back to the last step that could be read in another way."""
@@ -146,13 +162,10 @@ class _Conversion:
             self.steps.append(Step("E"))
 
     def _repair(self, node: Node) -> list[Step]:
-        if not self.claim.value_floor > 0:
+        most = min(NODES_PER_REPAIR, self.spare_nodes)
+        search = _finished(Search(self.claim, node), most) if self.claim.value_floor > 0 else None
+        if search is None:
             raise self._fault()
-        search, most = Search(self.claim, node), min(NODES_PER_REPAIR, self.spare_nodes)
-        while search.highest() is not None:
-            if search.stuck or search.nodes > most:
-                raise self._fault()
-            search.expand()
         self.spare_nodes -= search.nodes
         return search.steps()
 

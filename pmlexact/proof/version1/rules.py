@@ -24,7 +24,7 @@ FRACTIONS = 32  # split points and thresholds were whole numbers of 32nds of an 
 MOST_COUNTS = 64
 DECIMALS = 30
 OVERHANG = 1 + 1e-9  # the last piece of a collapse ends just past t, so that no atom is at its end
-DOUBTFUL_LEAD = 0.3  # an enclosure that clears or misses 0 by less might once have done otherwise
+HOPELESS_LEAD = -0.3  # version 1 cannot have shown a sign that is now missed by this much
 
 
 class Reading(NamedTuple):
@@ -64,7 +64,7 @@ def _decimal(value: float) -> Decimal:
     return Decimal(np.format_float_positional(value, DECIMALS, trim="0"))
 
 
-def _present(old: OldNode) -> Node:
+def as_node(old: OldNode) -> Node:
     blocks = [Block(count, *row) for count, row in zip(old.counts, old.box, strict=False)]
     return Node.of(blocks, old.box[len(blocks) :])
 
@@ -131,7 +131,7 @@ def _merge(claim: Claim, old: OldNode, first: int, size: int) -> Reading:
     last = first + size - 1
     require(size in (2, 3) and first >= 0 and last < len(old.counts) and old.counts[last] > 0)
     atoms = range(first, last + 1)
-    falls = _lead(claim, claim.bounds.difference(_present(old), list(atoms)), -1) > -0.5
+    falls = _lead(claim, claim.bounds.difference(as_node(old), list(atoms)), -1) > -0.5
     step = Step("M", (-1 if falls else 1, *atoms))
     if size == 2:
         return _alike(step, _merged(old, first) if falls else _without(old, last))
@@ -151,7 +151,7 @@ def _collapses(
 ) -> list[Reading]:
     """Whether the children kept continuous mass depended on enclosures that are gone."""
     require(old.has_tail and bool(spelt) and set(spelt) <= set(Sign))
-    signs, node = list(map(Sign, spelt)), _present(old)
+    signs, node = list(map(Sign, spelt)), as_node(old)
     require(collapse.allows_one_level(claim, signs))
     choices = [False]
     if signs[0] not in EXCLUDE_CONTINUOUS_MASS:
@@ -159,7 +159,7 @@ def _collapses(
             _lead(claim, claim.bounds.psi(node, abs(sign), 0.0, 0.0, 0), sign // abs(sign))
             for sign in EXCLUDE_CONTINUOUS_MASS
         )
-        choices = [lead <= 0, lead > 0] if abs(lead) < DOUBTFUL_LEAD else [lead <= 0]
+        choices = [lead <= 0, lead > 0] if lead > HOPELESS_LEAD else [True]
     return [_collapse(claim, old, new or node, signs, continuous) for continuous in choices]
 
 
