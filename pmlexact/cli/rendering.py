@@ -27,7 +27,7 @@ DEFAULT_DIGITS, SUMMARY_DIGITS = 17, 6
 MAX_ROWS = 40
 _SHORT_POLYNOMIAL = 70  # characters
 _SHORT_DEGREE = 8
-_ROUNDED_BITS = 36  # a fraction this long, in an unproved answer, came from rounding floats
+_ROUNDED_BITS = 36  # in an unproved answer, fractions this long in all came from rounding floats
 _TINY = fmpq(1, 10**6)  # a smaller probability is easier to read as its logarithm
 _WIDE_NATS = 0.1
 
@@ -76,7 +76,8 @@ def probability_rows(
 
 def _is_rounded(distribution: Distribution) -> bool:
     values = (level.probability for level in distribution.levels)
-    return any(isinstance(p, fmpq) and p.height_bits() > _ROUNDED_BITS for p in values)
+    bits = sum(p.height_bits() for p in values if isinstance(p, fmpq))
+    return bits > _ROUNDED_BITS
 
 
 def _shape(distribution: Distribution) -> str:

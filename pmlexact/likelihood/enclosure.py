@@ -31,6 +31,7 @@ DEFAULT_BITS = 64
 WALK_BITS = 72  # about the most that its rounding allows
 QUICK_SECONDS = 0.25  # a sum in balls that takes no longer beats loading compiled code
 GUARD_BITS = 32
+_NEVER = 10**100  # seconds; an estimate can be too large for a float
 FEWER_LEVELS = "Use a distribution with fewer different probabilities, or a smaller sample"
 
 # Unasked, the walk starts with few bits, and then goes to the first of these that it can afford:
@@ -79,7 +80,8 @@ class Encloser:
 
     def summing_seconds(self, bits: int) -> float:
         """The time for a ball of so many bits by a sum in ball arithmetic."""
-        return float(min(self._route(bits + GUARD_BITS).seconds, 10**100))
+        seconds = self._route(bits + GUARD_BITS).seconds
+        return float(seconds) if seconds < _NEVER else math.inf
 
     def summed(self, precision: int) -> arb:
         """A sum in balls at a working precision, with no promise about its width."""
@@ -102,7 +104,9 @@ class Encloser:
         step = routes.CALL_NANOSECONDS + product_nanoseconds(precision, precision)
         # A ball's product in a series costs about that of integers four times as long.
         subtraction_bits = 4 * (precision + self._cancellation())
-        return routes.cheapest(self.profile, self.distribution, precision, step, subtraction_bits)
+        return routes.cheapest(
+            self.profile, self.distribution, precision, step, subtraction_bits, in_balls=True
+        )
 
     @cached_property
     def _walk(self) -> "Walk | None":
@@ -134,7 +138,7 @@ class Encloser:
         if bits > WALK_BITS and self._walked(_FIRST_BITS, QUICK_SECONDS) is not None:
             advice = f"Ask for at most {DEFAULT_BITS} bits"
         else:
-            advice = FEWER_LEVELS
+            advice = f"{FEWER_LEVELS}. In Python, log_probability_bounds gives looser bounds"
         return LimitError(
             f"enclosing this probability to {about(bits)} bits would take longer than the limit "
             f"of {MAX_SECONDS} s. {advice}"

@@ -66,7 +66,7 @@ MAX_EXACT_DIGITS = 2 * 10**6
 _SMALL_DEGREE = 6  # of a field in which a minimal polynomial is quickly found in the usual way
 _AFFORDABLE_SECONDS = 5
 _AFFORDABLE_DIGITS = 10**5
-_ROUGH_BITS = 10
+_ROUGH_BITS, _ADVISING_SECONDS = 10, 2  # of a trial enclosure, which decides the advice
 # Python's overhead on one step with polynomials, and with elements of a number field.
 _POLYNOMIAL_NANOSECONDS, _FIELD_NANOSECONDS = 2000, 20_000
 # The bits and the nanoseconds of a typical step with the complex balls of a minimal polynomial.
@@ -171,7 +171,7 @@ def exact_probability(
     plan = _exact_plan(profile, distribution)
     if plan.within(MAX_SECONDS, MAX_EXACT_DIGITS):
         return plan.run(progress)
-    enclosable = Encloser(profile, distribution).within(_ROUGH_BITS, _AFFORDABLE_SECONDS)
+    enclosable = Encloser(profile, distribution).within(_ROUGH_BITS, _ADVISING_SECONDS)
     advice = FEWER_LEVELS if enclosable is None else "Ask for a rigorous enclosure instead"
     check_limit("the number of digits in this probability", plan.digits, MAX_EXACT_DIGITS, advice)
     seconds = plan.seconds.ceil()

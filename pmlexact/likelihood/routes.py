@@ -96,7 +96,8 @@ def by_falling_factorial(
 ) -> Any:
     """For a uniform distribution only."""
     [(value, count)] = levels
-    return power(value, profile.n) * fmpz(count - profile.symbols + 1).rising(profile.symbols)
+    whole: Any = arb if isinstance(value, arb) else fmpz  # the integer can have millions of digits
+    return power(value, profile.n) * whole(count - profile.symbols + 1).rising(profile.symbols)
 
 
 def by_ring(
@@ -132,6 +133,7 @@ def cheapest(
     bits: int,
     step: int,
     subtraction_bits: int | None = None,
+    in_balls: bool = False,
 ) -> Route:
     """The best route for scalars of `bits` bits, on which a typical step takes `step` nanoseconds.
 
@@ -142,6 +144,7 @@ def cheapest(
     count_bits = profile.symbols * max(counts, default=1).bit_length()
     whole = product_nanoseconds(bits, bits) + product_nanoseconds(count_bits, count_bits)
     if len(counts) == 1 and not continuous:
+        whole = step if in_balls else whole
         return Route(by_falling_factorial, fmpq(_FALLING_FACTORIAL_PRODUCTS * whole, 10**9))
 
     costs: dict[Any, int] = {}

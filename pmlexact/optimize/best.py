@@ -77,7 +77,7 @@ def value_of(
     profile: Profile, distribution: Distribution, deadline: float, progress: Progress | None = None
 ) -> tuple[Real, Stopped | None]:
     """The profile's probability, to as many digits as are affordable, and what cut them short."""
-    deadline = max(deadline, clock()) + 2 * GRACE_SECONDS
+    deadline = max(deadline + GRACE_SECONDS, clock()) + GRACE_SECONDS
     encloser = Encloser(profile, distribution, progress, deadline)
     value, stopped = quick_value(encloser), None
     if value is None:

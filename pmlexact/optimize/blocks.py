@@ -76,6 +76,7 @@ class Problem:
         if self.singletons < 2:  # then a maximiser has no continuous mass and few unseen atoms
             most = len(parts) * 3 // 2
             self.max_support = min(max_support or most, most)
+        self._most_atoms = min(self.max_support or MAX_ATOMS, MAX_ATOMS)
         self.noise = 1e-15 * self.n * math.log(self.n + 1) * math.sqrt(len(parts))
         """About the rounding error of a log-likelihood in floats."""
 
@@ -85,7 +86,7 @@ class Problem:
 
     def room(self, blocks: Iterable[Block]) -> int:
         """How many atoms can be added to the blocks."""
-        return min(self.max_support or MAX_ATOMS, MAX_ATOMS) - sum(block.atoms for block in blocks)
+        return self._most_atoms - sum([block.atoms for block in blocks])
 
     def atoms_needed(self, has_continuous_mass: bool) -> int:
         return len(self.parts) - (self.singletons if has_continuous_mass else 0)
@@ -93,7 +94,9 @@ class Problem:
     def admit(self, blocks: Iterable[Block], continuous: float) -> Start | None:
         """The nearest start that is in the class and can produce the profile."""
         levels: list[Block] = []
-        for block in sorted((b for b in blocks if b.atoms and b.mass >= VANISHED), reverse=True):
+        for block in sorted(blocks, reverse=True):
+            if block.mean * block.atoms < VANISHED:
+                continue
             if block.mean < CONTINUOUS_MEAN:
                 continuous += block.mass
             elif levels and self._same_level(levels[-1], block):
@@ -110,8 +113,8 @@ class Problem:
                 if last.atoms + room > 0:
                     levels.append(Block(last.mass / (last.atoms + room), last.atoms + room))
             continuous = 0.0
-        enough = sum(block.atoms for block in levels) >= self.atoms_needed(continuous > 0)
-        if not (levels and enough and self.room(levels) >= 0):
+        atoms = sum([block.atoms for block in levels])
+        if not (levels and self.atoms_needed(continuous > 0) <= atoms <= self._most_atoms):
             return None
         return Start(tuple(sorted(levels, reverse=True)), continuous)
 

@@ -26,20 +26,25 @@ class SmallProblem(Problem):
 
     def admit(self, blocks: Iterable[Block], continuous: float) -> Start | None:
         start = super().admit(blocks, continuous)
-        return start if start and walk_size(self.parts, start.shape[0]) <= MAX_WALK else None
+        return None if start is None or self._walks_past(start, MAX_WALK) else start
+
+    def _walks_past(self, start: Start, size: int) -> bool:
+        levels = len(start.blocks)
+        is_possible = levels * (len(self.parts) + 1) ** levels > size  # far quicker, and rare
+        return is_possible and walk_size(self.parts, start.shape[0]) > size
 
     def fit(self, start: Start, to_beat: float) -> "Fit":
         """Climb from a start, dropping blocks that vanish and joining levels that meet."""
         while True:
-            counts, masses = np.array(start.shape[0], np.float64), np.array(start.masses)
-            is_long = walk_size(self.parts, start.shape[0]) >= LONG_WALK
-            steps = STEPS_BETWEEN_CLOCKS if is_long else MAX_STEPS
+            atoms = start.shape[0]
+            counts, masses = np.array(atoms, np.float64), np.array(start.masses)
+            steps = STEPS_BETWEEN_CLOCKS if self._walks_past(start, LONG_WALK) else MAX_STEPS
             for _ in range(MAX_STEPS // steps):
                 self.check_clock()
                 value, ended = climb(self._parts, counts, masses, self.noise, to_beat, steps)
                 if ended:
                     break
-            blocks, continuous = Start.of(start.shape[0], masses.tolist())
+            blocks, continuous = Start.of(atoms, masses.tolist())
             peak = Start(tuple(sorted(blocks, reverse=True)), continuous)
             tidy = self.admit(blocks, continuous)
             if tidy is None or tidy.shape == peak.shape:

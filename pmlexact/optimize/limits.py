@@ -11,7 +11,7 @@ from pmlexact.support.limits import check_limit
 MAX_DRAWS = 10**6
 MAX_LEVELS = 50
 MAX_WALK = 4_000_000
-SMALL_SYMBOLS, SMALL_WALK = 40, 5000
+SMALL_SYMBOLS, SMALL_WALK = 50, 5000
 LEVEL_WIDTH = 1.5  # three standard deviations of the square root of a count
 _SUBSAMPLE_MARGIN = 0.75  # a real subsample is more spread out, and its size is rounded
 

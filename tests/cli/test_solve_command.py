@@ -141,3 +141,10 @@ def test_a_probability_with_no_known_digit_is_given_by_its_bounds():
     wide = Formula(arb.exp, Enclosed(arb(-500, 30)))
     text = render_solution(replace(WITH_CONTINUOUS_MASS, value=wide))
     assert re.search(r"between exp\(-530\.[01]\) and exp\(-4(70\.0|69\.9)\)", text)
+
+
+@pytest.mark.slow
+def test_more_digits_than_the_walk_has_come_from_a_sum():
+    profile = "25^25,10^30,9^40,3^20,2^30,1^60"
+    usual, more = (run_json("solve", profile, "--digits", d)["log_probability"] for d in (17, 40))
+    assert more["decimal"].startswith(usual["decimal"]) and len(more["decimal"]) == 42

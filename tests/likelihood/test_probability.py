@@ -1,5 +1,5 @@
 from fractions import Fraction
-from math import prod
+from math import exp, prod
 
 import pytest
 import sympy
@@ -185,3 +185,12 @@ def test_long_sequences_are_exact_or_refused():
     assert sequence_probability([0, 1, 2] * 5000, ["1/2", "1/3", "1/6"]) == Fraction(1, 36**5000)
     with pytest.raises(LimitError, match="digits"):
         sequence_probability([0] * 10**5, ["1e-100", 1 - Fraction(1, 10**100)])
+
+
+def test_a_million_singletons_are_quick_to_enclose():
+    n = 10**6
+    uniform = probability_enclosure(Profile.parse(f"2,1^{n - 2}"), Distribution.uniform(n * n // 2))
+    assert float(uniform) == pytest.approx(exp(-1), rel=1e-5)
+    one_atom = Distribution([Fraction(3, n)], 1 - Fraction(3, n))
+    ball = probability_enclosure(Profile.parse(f"3,1^{n - 3}"), one_atom, 200)
+    assert float(ball) == pytest.approx(exp(-3) * 27 / 6, rel=1e-5)

@@ -26,7 +26,7 @@ from pmlexact.support.stopping import clock
 
 MAX_LEVELS = 300  # scaling takes their cube
 STAGE_SYMBOLS = 256  # placed with one layout, at most
-SLICE_SECONDS = 0.2  # between looks at the clock
+SLICE_SECONDS = 0.1  # between looks at the clock
 UNDERFLOW = arb(2) ** -900  # more than all the underflows of a walk can add up to
 _LEAST_ALLOWANCE = 2.0**-800
 _DROPS_PER_LINE = 16  # a step drops about this many times the cut for each line, at most

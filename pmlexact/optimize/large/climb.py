@@ -12,13 +12,15 @@ from pmlexact.likelihood.typical.estimate import estimate
 from pmlexact.likelihood.typical.scaling import Floats, first_shifts
 from pmlexact.optimize.blocks import Block, Problem, Start, merged
 
-MAX_STEPS = 100
+MAX_STEPS, BACKTRACKS, RECLIMB = 100, 6, 10
+CALL_WORK = 500  # Python's overhead on one estimate, in table entries
+LEAST_COUNT = 0.7  # a real count below this is rounded at once
 LOOSE_VARIANCE = 0.8  # from here on, a boundary's count can be treated as a real number
 SETTLING_VARIANCES = LOOSE_VARIANCE, 15.0
 LEAST_CURVATURE = 0.05  # about the part of the curvature that `_curvature` leaves out
 PEAK_GAIN, SUMMIT_GAIN = 1e-7, 1e-12  # a climb ends when the next step promises less
 HOPELESS_SHARE = 0.01  # or less than this share of what it would take to lead
-NOISE = 1e-8
+NOISE = 1e-8  # in an estimate
 UNRESOLVED = 0.02  # squared standard errors between two levels
 TRACE = 1e-3  # expected draws, or repeats, below which a block is gone, or is continuous mass
 # The total of atoms is real only while it is this far above the fewest that the profile needs, at
@@ -63,7 +65,8 @@ class Climber:
         """
         key = start.shape, recount
         known, aimed_at = self._peaks.get(key, (None, to_beat))
-        if known is None or aimed_at - known.value > 10 * max(to_beat - known.value, 0):
+        # A climb that was cut short is done again if its result has come much nearer to leading.
+        if known is None or aimed_at - known.value > RECLIMB * max(to_beat - known.value, 0):
             known = self._recounted(start, to_beat) if recount else self._weighed(start, to_beat)
             self._peaks[key] = known, to_beat
         return known
@@ -130,7 +133,7 @@ class Climber:
     def _probe(self, logs: Floats, counts: Floats, shifts: Floats) -> _Probe:
         self.problem.check_clock()
         levels, rows = len(counts), len(self.parts)
-        self.work += levels * (rows + levels) + 500
+        self.work += levels * (rows + levels) + CALL_WORK
         masses, slopes = np.exp(logs[: levels + 1]), np.empty(len(logs))
         tables = np.empty((rows, levels + 1)), np.empty((levels, levels)), np.empty(levels)
         for _ in range(2):
@@ -196,7 +199,7 @@ class Climber:
             if gain < max(least_gain, HOPELESS_SHARE * (to_beat - probe.value)):
                 break
             step /= max(1.0, abs(step).max())
-            for _ in range(6):
+            for _ in range(BACKTRACKS):
                 change[moving] = step
                 trial = self._moved(probe, change, groups)
                 if trial and trial.value + extra @ change > probe.value - NOISE:
@@ -230,8 +233,8 @@ class Climber:
     def _has_left_its_shape(self, probe: _Probe, start: Start) -> bool:
         counts, masses = probe.counts.tolist(), probe.masses.tolist()
         gained = sum(counts) - sum(map(float, start.shape[0]))
-        return (
-            min(counts) < 0.7
+        return bool(
+            min(counts) < LEAST_COUNT
             or gained > self.problem.room(start.blocks) + 1e-9 * sum(counts)
             or _unresolved(probe.masses[:-1] / probe.counts, probe.counts).any()
             or min(masses[: len(counts) + (start.continuous > 0)]) < TRACE

@@ -25,13 +25,14 @@ DOUBT = 0.08  # over its atoms, about the most that a level adds to the estimate
 LEAST_DOUBTS = 0.003, 0.04  # where walks are cheap: about moving atoms, and about adding a level
 MODESTY = 0.25  # the share of the doubt by which the estimate may undervalue a further level
 ROUGH_TIE, TIE = 2e-6, 2e-8  # the simpler shape wins within this: by windows, and by whole walks
+MAIN_SHARE = 0.2  # a change with less of the doubt is left out of the window
 MARGIN = 2  # levels on each side of those that a window is for
 COMPARING_BITS, POLISHING_BITS = 18, 38
 POLISHING_SECONDS, POLISHING_ROUNDS = 1.5, 4
 NUDGE = 1e-4  # standard deviations of a mass, for a finite difference
 POLISHED = 1e-9  # a round of polishing that gains less is the last
 SAME_MASS = 0.05  # standard deviations, within which a window keeps its error
-CHEAP_SECONDS = 0.015
+CHEAP_SECONDS = 0.015  # a walk over the whole sample that is this short replaces the windows
 
 
 class _Change(NamedTuple):
@@ -73,7 +74,7 @@ class Judge:
         lowest = -reach * (MODESTY if added > 0 else 1)
         highest = reach * (MODESTY if added < 0 else 1)
         if lowest < gap < highest:
-            main = [change for change in changes if change.doubt > doubt / 5]
+            main = [change for change in changes if change.doubt > doubt * MAIN_SHARE]
             ranks = _shared_window(new.point, old.point, main)
             theirs = self._error_within(old.point, *ranks)
             ours = None if theirs is None else self._error_within(new.point, *ranks)

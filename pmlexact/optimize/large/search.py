@@ -14,11 +14,11 @@ from pmlexact.support.progress import Progress
 FIRST_WIDTHS = (1.2, 0.7, 2.0)  # of the first levels, in the square root of a count
 DETOUR = 0.7  # a new or lost level that costs fewer nats is followed up
 MAX_WORK = 60_000_000  # of `Climber`, after which no new start or detour is begun
-FINALISTS = 4
-MAX_ADJUSTMENTS = 4
+FINALISTS = 4  # ends of descents that get a last look
+MAX_ADJUSTMENTS = 4  # moves of one atom in a detour
 # The judge's seconds in all and for one walk: while searching, and for the last look.
 SEARCHING_ALLOWANCE, FINAL_ALLOWANCE = (2.5, 0.04), (1.5, 0.3)
-_EXACT_COUNTS, _COUNT_RESOLUTION = 30, 0.04
+_EXACT_COUNTS, _COUNT_RESOLUTION = 30, 0.04  # larger counts are the same within this share
 
 
 class LargeSearch:
