@@ -44,18 +44,17 @@ def _block(ring: Ring, shape: Floats, mass: Floats, layers: int) -> Floats:
     _, dimension, ends = shape.shape
     block = np.zeros((2, dimension, 2 * ends))
     for s in range(dimension):
-        for corner in range(2 * ends):
-            end, k = corner // ends, ring.size[s]
-            chance, doubt = (
-                shape[CENTRE, s, corner - end * ends],
-                shape[RADIUS, s, corner - end * ends],
-            )
-            centre, reach = mass[CENTRE, k, end], abs(mass[CENTRE, k, end]) + mass[RADIUS, k, end]
-            radius = abs(chance) * mass[RADIUS, k, end] + doubt * reach
-            radius += ring.epsilon * (abs(chance) + doubt) * reach
-            centre *= chance
-            block[CENTRE, s, corner] = centre if layers == TWO_SIDED else abs(centre + radius)
-            block[RADIUS, s, corner] = radius
+        k = ring.size[s]
+        for end in range(2):
+            factor, error = mass[CENTRE, k, end], mass[RADIUS, k, end]
+            reach = abs(factor) + error
+            for side in range(ends):
+                chance, doubt = shape[CENTRE, s, side], shape[RADIUS, s, side]
+                centre, radius = chance * factor, abs(chance) * error + doubt * reach
+                radius += ring.epsilon * (abs(chance) + doubt) * reach
+                corner = end * ends + side
+                block[CENTRE, s, corner] = centre if layers == TWO_SIDED else abs(centre + radius)
+                block[RADIUS, s, corner] = radius
     return block
 
 

@@ -26,6 +26,7 @@ WIDE_SPREAD = 0.55  # while a spread's interval is this share of its top, halvin
 LOW_SPREAD_CUT = 0.4  # where an interval of spreads from 0 is cut
 SMALL_WINDOW = 3  # one of at most so many atoms is unfolded rather than cut
 FLAT_SPREAD = 1e-3  # and so is one this even that could not be flattened
+HOPE = 1.0
 NARROWEST = 1e-13  # relative width of an interval that is not worth splitting
 
 Option = tuple[float, str, int]
@@ -50,6 +51,11 @@ class Strategy:
         fitting = node.blocks()[tail].high / float(threshold) * (1 + 1e-6)
         most = int(min(fitting, room_in(self.claim, node)))
         return Step("N", (tail, threshold, most)) if most <= MOST_COUNTED else _peel(node)
+
+    def seems_hopeless(self, case: Case) -> bool:
+        """Whether the bound would stay above the claim however the case were split."""
+        removable = sum(case.survey[SLOPE]) + sum(case.survey[CURVE]) + sum(case.survey[SPREAD_SLOPE])
+        return case.node.has_tail and case.ceiling - HOPE * removable > self.meter.floor
 
     def step(self, case: Case) -> Step | None:
         """None if the case can be neither closed nor divided."""

@@ -67,7 +67,7 @@ class Search:
         entry = heapq.heappop(self._open)
         _, _, case, branch, trial = entry
         step = self._opening if branch is self._root else None
-        if trial is not None and trial.nodes > PATIENCE:
+        if trial is not None and (trial.nodes > PATIENCE or self._strategy.seems_hopeless(case)):
             trial.undone = True
             case, branch, trial = trial.case, trial.branch, None
             step = self._strategy.lowering(case.node)
