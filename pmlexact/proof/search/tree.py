@@ -15,7 +15,7 @@ from pmlexact.proof.steps import Step
 # A tail's moments allow fractions of atoms, which matters the more the larger its atoms may be.
 LOWER_ABOVE = 2.0  # a tail whose atoms may be larger is lowered before anything else
 LOWER_DOWN_TO = 1.1  # down to here, so is one that is not closed in PATIENCE nodes
-PATIENCE = 400
+PATIENCE = 6000
 
 
 @dataclass(slots=True)
