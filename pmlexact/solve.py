@@ -193,8 +193,8 @@ def _search(
         goal = _goal(profile, max_support, distribution, deadline)
         if is_provable(profile, goal.covered_support):
             # A quick attempt has no deadline, so that its result is the same on every run.
-            budget = (math.inf, QUICK_WORK) if quick else (deadline, math.inf)
-            solution = _by_cases(goal, optimize.DEFAULT_EFFORT, *budget, progress)
+            until, work = (math.inf, QUICK_WORK) if quick else (deadline, math.inf)
+            solution = _by_cases(goal, optimize.DEFAULT_EFFORT, until, work, progress)
     if solution is not None and solution.status == "proven":
         return solution
     bound = optimize.upper_bound(profile)

@@ -141,7 +141,7 @@ def _load_profile(counts: list[int]) -> Profile:
 
 
 def _turned(data: Any, depth: int = 4) -> Any:
-    """Each polynomial reversed: version 2 starts at the highest degree, and storage at the lowest."""
+    """Each polynomial reversed: version 2 starts at the highest degree, storage at the lowest."""
     if isinstance(data, list) and depth:
         return [_turned(item, depth - 1) for item in data]
     if not (isinstance(data, dict) and depth):

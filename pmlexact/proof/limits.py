@@ -4,7 +4,7 @@ from pmlexact.core.profile import Profile
 from pmlexact.support.limits import check_limit
 
 MAX_N = 32  # the rounding argument is made up to here
-MAX_BLOCKS = 12
+MAX_BLOCKS = 14  # in a node, where a window counts twice
 MAX_OPEN_CASES = 2000
 MAX_SUPPORT = 10**6  # unless the optimum among all distributions fits
 ADVICE = "`solve` gives the best known distribution, with a rigorous upper bound"

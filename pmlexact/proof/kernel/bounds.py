@@ -43,6 +43,7 @@ class Bounds:
         self._no_windows = np.zeros((0, hull.TWO_SIDED, len(self.ring.size), 2))
         # Neighbouring nodes, and the tests at one node, often share these.
         self._last_shape = lru_cache(_SHAPES_KEPT)(self._make_last_shape)
+        self._last_value: tuple[object, Floats] = None, self._unit
         self.window = lru_cache(_SHAPES_KEPT)(self._make_window)
 
     def _make_last_shape(self, last: bytes | int) -> Shape:
@@ -50,6 +51,9 @@ class Bounds:
         if isinstance(last, int):
             return fixed_shape(self.ring, hull.level_shape(self.ring, last))
         return tail_shape(self.ring, self.expansion, np.frombuffer(last))
+
+    def _tail_shape(self, box: Floats) -> Shape:
+        return self._last_shape(box[-TAIL_ROWS:, : HIGH + 1].tobytes()[: -box.itemsize])
 
     def _make_window(self, count: int, row: bytes, stretching: bool) -> Floats:
         terms = window_terms(self.parts, count)
@@ -66,7 +70,7 @@ class Bounds:
             if edge
         ]
         if len(box) > len(counts):
-            shape = self._last_shape(box[-TAIL_ROWS:, : HIGH + 1].tobytes()[: -box.itemsize])
+            shape = self._tail_shape(box)
         else:
             if box.item(-1, LARGEST):
                 counts, box = Node.of([*node.blocks(), _NO_MASS])
@@ -76,7 +80,12 @@ class Bounds:
 
     def value(self, node: Node) -> Sum:
         """G, for bounds from above only."""
-        return self._sum(self._upper_unit, node)
+        key = node.counts.tobytes(), node.box[: len(node.counts)].tobytes()
+        if node.has_tail and key == self._last_value[0]:  # as after a split of the tail's shape
+            return Sum(self._tail_shape(node.box), self._last_value[1], node.box)
+        value = self._sum(self._upper_unit, node)
+        self._last_value = key, value.weights
+        return value
 
     def derivative(self, node: Node, *blocks: int) -> Sum:
         """The derivative of G in the masses of these blocks."""

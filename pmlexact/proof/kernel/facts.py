@@ -170,6 +170,13 @@ def _fit_room(room: int, box: Floats, tail: int) -> None:
     _at_most(box, tail, room * box[len(box) - 1, 1])
     if box[tail, 0] > 0:
         _at_least(box, tail + 1, 1.0 / room)
+    # Unequal atoms need more room: z2 + z3 <= room z1 z3.
+    z1, z2, z3 = tail + 1, tail + 2, tail + 3
+    spare = larger(up(room * box[z1, 1]) - 1, 0.0)
+    _at_most(box, z2, box[z3, 1] * spare)
+    if box[z2, 0] > SAFE_DIVISOR:
+        _at_least(box, z3, box[z2, 0] / larger(spare, SAFE_DIVISOR))
+        _at_least(box, z1, (1 + box[z2, 0] / larger(box[z3, 1], SAFE_DIVISOR)) / room)
 
 
 @inner

@@ -62,6 +62,11 @@ class Node(NamedTuple):
         return any(self.box[:, LARGEST].tolist())
 
     @property
+    def size(self) -> int:
+        """The number of blocks, with each window counted twice. A hull has 2^size corners."""
+        return len(self.counts) + int(np.count_nonzero(self.box[:, LARGEST]))
+
+    @property
     def largest_tail_atom(self) -> float:
         """The ceiling t."""
         return self.box.item(-1, HIGH)

@@ -48,7 +48,7 @@ def bend_table(n: int) -> Floats:
 
 @inner
 def _terms(decay: Floats, mass: float, order: int, result: Floats, end: int) -> None:
-    """Sets result[:, :, end] to the derivatives at a mass, and to the sums of their terms' sizes."""
+    """Sets result[:, :, end] to the derivatives at a mass, and the sums of their terms' sizes."""
     cell = int(mass * CELLS_PER_UNIT)
     rest, series = mass - cell / CELLS_PER_UNIT, 1.0
     for j in range(SERIES_TERMS):

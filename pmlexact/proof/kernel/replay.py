@@ -2,7 +2,6 @@
 
 import itertools
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 
@@ -16,21 +15,23 @@ from pmlexact.support.progress import Progress
 
 OWN_SPLITS = 4  # how deep a node is divided when a condition is not shown at once
 STEPS_PER_REPORT = 2000
-_RULES_KEPT = 4096
 
 
 def first_fault(
     claim: Claim, steps: Sequence[Step], progress: Progress | None = None
 ) -> str | None:
     """Why the steps do not prove the claim, or None if they do."""
-    read = lru_cache(_RULES_KEPT)(rule_of)
+    # By identity, as equal words share one step, while 0 == 0.0 and only 0 can number a block.
+    rules: dict[int, Rule] = {}
     open_cases = [claim.shrunk(root(claim))]  # None is a case known to hold no maximiser
     with np.errstate(all="ignore"):  # whatever is not finite fails a comparison
         for number, step in enumerate(steps, 1):
             if not open_cases:
                 return f"the proof is over before step {number:,}"
             try:
-                children = checked_children(claim, open_cases.pop(), read(step))
+                if id(step) not in rules:
+                    rules[id(step)] = rule_of(step)
+                children = checked_children(claim, open_cases.pop(), rules[id(step)])
             except MalformedStepError:
                 children = None
             if children is None:
@@ -47,7 +48,7 @@ def checked_children(claim: Claim, node: Node | None, rule: Rule) -> list[Node |
     """The cases that a step leaves, or None if it is not valid."""
     if node is None:
         return [None] * rule.branches
-    if len(node.counts) > MAX_BLOCKS or not rule.fits(claim, node):
+    if node.size > MAX_BLOCKS or not rule.fits(claim, node):
         return None
     if not (rule.holds(claim, node) or _holds_in_parts(claim, node, rule, OWN_SPLITS)):
         return None

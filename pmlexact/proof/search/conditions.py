@@ -43,9 +43,10 @@ def stationarity_step(meter: Meter, case: Case, doubt: float) -> Step | None:
 def _flatten(meter: Meter, case: Case, blocks: list[Block]) -> Step | None:
     for i, block in enumerate(blocks):
         seems_monotone = block.is_window and case.survey[SPREAD_TREND][i]
-        if seems_monotone and case.is_due(test := ("L", i)):
-            if sign := meter.sign(case, test, meter.bounds.stretch(case.node, i)):
-                return Step("L", (sign, i))
+        if not (seems_monotone and case.is_due(test := ("L", i))):
+            continue
+        if sign := meter.sign(case, test, meter.bounds.stretch(case.node, i)):
+            return Step("L", (sign, i))
     return None
 
 
@@ -67,10 +68,10 @@ def _merge(meter: Meter, case: Case, blocks: list[Block], atoms: int) -> Step | 
         if not (case.is_due(chosen) and all(blocks[i].is_level for i in chosen)):
             continue
         upper, lower = blocks[first], blocks[first + 1]
-        may_meet = upper.low / upper.count <= NEIGHBOUR_RATIO * lower.high / lower.count
-        if atoms == 3 or may_meet:
-            if sign := meter.sign(case, chosen, meter.bounds.difference(case.node, chosen)):
-                return Step("M", (sign, *chosen))
+        if atoms == 2 and upper.low / upper.count > NEIGHBOUR_RATIO * lower.high / lower.count:
+            continue
+        if sign := meter.sign(case, chosen, meter.bounds.difference(case.node, chosen)):
+            return Step("M", (sign, *chosen))
     return None
 
 

@@ -13,7 +13,7 @@ from pmlexact.proof.search.survey import CURVE, SLOPE, SPREAD_SLOPE, doubt_in
 from pmlexact.proof.steps import Step
 
 FEW_ATOMS = 4  # with at most so many atoms, the proof starts from a level for each
-# Windows are cut on a geometric grid, placed so that the claim's main level is in the middle of one.
+# Windows are cut on a geometric grid, with the claim's main level in the middle of one.
 WINDOW_RATIO = 1.4
 LEAST_ANCHOR, DEFAULT_ANCHOR = 1.1, 2.0
 LEAST_CUT = 1.08  # a threshold is at least this factor below t
@@ -26,7 +26,6 @@ WIDE_SPREAD = 0.55  # while a spread's interval is this share of its top, halvin
 LOW_SPREAD_CUT = 0.4  # where an interval of spreads from 0 is cut
 SMALL_WINDOW = 3  # one of at most so many atoms is unfolded rather than cut
 FLAT_SPREAD = 1e-3  # and so is one this even that could not be flattened
-HOPE = 1.0
 NARROWEST = 1e-13  # relative width of an interval that is not worth splitting
 
 Option = tuple[float, str, int]
@@ -54,8 +53,10 @@ class Strategy:
 
     def seems_hopeless(self, case: Case) -> bool:
         """Whether the bound would stay above the claim however the case were split."""
-        removable = sum(case.survey[SLOPE]) + sum(case.survey[CURVE]) + sum(case.survey[SPREAD_SLOPE])
-        return case.node.has_tail and case.ceiling - HOPE * removable > self.meter.floor
+        removable = (
+            sum(case.survey[SLOPE]) + sum(case.survey[CURVE]) + sum(case.survey[SPREAD_SLOPE])
+        )
+        return case.node.has_tail and case.ceiling - removable > self.meter.floor
 
     def step(self, case: Case) -> Step | None:
         """None if the case can be neither closed nor divided."""
@@ -98,7 +99,7 @@ def _peel(node: Node) -> Step:
 
 
 def _division(node: Node, blocks: list[Block], letter: str, row: int) -> Step | None:
-    spare_blocks = MAX_BLOCKS - 2 - len(blocks)  # a collapse may add two
+    spare_blocks = MAX_BLOCKS - 2 - node.size  # a collapse may add two
     if letter == "P":
         return _peel(node) if spare_blocks > 0 and node.largest_tail_atom > 1e-6 else None
     if letter == "N":
@@ -107,7 +108,7 @@ def _division(node: Node, blocks: list[Block], letter: str, row: int) -> Step | 
             return Step("U", (row,))
         width = window.largest - window.smallest
         threshold = short_decimal(window.smallest + width / 2, width / 8)
-        return Step("N", (row, threshold, window.count)) if spare_blocks > 0 else None
+        return Step("N", (row, threshold, window.count)) if spare_blocks > 1 else None
     column = SPREAD_LOW if letter == "V" else LOW
     low, high = node.box[row, column : column + 2].tolist()
     if not high - low > NARROWEST * max(high, 1e-6):

@@ -14,7 +14,7 @@ from pmlexact.proof.steps import Step
 
 # A tail's moments allow fractions of atoms, which matters the more the larger its atoms may be.
 LOWER_ABOVE = 2.0  # a tail whose atoms may be larger is lowered before anything else
-LOWER_DOWN_TO = 1.1  # down to here, so is one that is not closed in PATIENCE nodes
+LOWER_DOWN_TO = 1.1  # down to here, so is one that seems hopeless, or takes over PATIENCE nodes
 PATIENCE = 6000
 
 
@@ -31,7 +31,7 @@ _EMPTY, _BOUNDED = _Branch(Step("E")), _Branch()
 
 @dataclass(slots=True)
 class _Trial:
-    """An attempt to close a case without lowering its tail. If that grows too long, it is undone."""
+    """An attempt to close a case without lowering its tail. It is undone if it seems to fail."""
 
     branch: _Branch
     case: Case
@@ -108,5 +108,5 @@ class Search:
 
 
 def _can_be_lowered(node: Node) -> bool:
-    has_room = len(node.counts) < MAX_BLOCKS - 2
-    return node.has_tail and has_room and node.largest_tail_atom > LOWER_DOWN_TO
+    has_room = node.size <= MAX_BLOCKS - 4  # for a window, and later a collapse
+    return node.has_tail and node.largest_tail_atom > LOWER_DOWN_TO and has_room
