@@ -4,6 +4,7 @@ import json
 import math
 from dataclasses import replace
 from fractions import Fraction
+from itertools import zip_longest
 
 import numpy as np
 import pytest
@@ -78,6 +79,14 @@ def test_any_form_of_the_optimum_has_ratio_one(probabilities):
     result = graded([2, 1, 1], probabilities, min_ratio=1)
     assert (result.verdict, result.ratio, result.score.support) == ("pass", 1, 5)
     assert grade(lambda _: probabilities, cases=[{"profile": [2, 1, 1]}]).cases[0].ratio == 1
+
+
+@given(profiles(max_n=6), distributions(max_levels=3, continuous=False))
+def test_the_sorted_distance_matches_atoms_by_rank(profile, distribution):
+    best = pml(profile).distribution
+    pairs = zip_longest(distribution.probabilities, best.probabilities, fillvalue=0)
+    distance = sum(abs(float(p) - float(q)) for p, q in pairs) + float(best.continuous_mass)
+    assert graded(profile, distribution).score.sorted_l1 == pytest.approx(distance)
 
 
 def test_missing_mass_is_continuous():

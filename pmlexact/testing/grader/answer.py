@@ -5,9 +5,9 @@ import math
 import numbers
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from operator import itemgetter
 from typing import Any
 
-import numpy as np
 from flint import fmpq
 
 from pmlexact.core.distribution import Distribution
@@ -46,10 +46,10 @@ class Answer:
             value = written if type(written) is float else _rational(written)
             if not 0 <= value < 2:
                 raise InputError(f"a probability is {_fault(value)}: {shown(written)}")
-            check_limit("the number of atoms in a level", count, MAX_COUNT)
             if value and count:
                 self.levels.append((value, count))
         self.atom_count = sum(count for _, count in self.levels)
+        check_limit("the number of atoms", self.atom_count, MAX_COUNT)
 
     @classmethod
     def of(cls, probabilities: Any) -> "Answer":
@@ -65,14 +65,11 @@ class Answer:
     @classmethod
     def from_words(cls, words: Iterable[str]) -> "Answer":
         """From numbers and fractions, where 0.125*8 stands for eight equal atoms."""
-        levels = []
-        for word, times in Counter(words).items():
-            value, star, count = word.partition("*")
-            repeats = whole_number(count, "the number after *") if star else 1
-            try:
-                levels.append((float(value), times * repeats))
-            except ValueError:
-                levels.append((_rational(value), times * repeats))  # type: ignore[arg-type]
+        copies = Counter(words)
+        try:
+            levels: list[Any] = list(zip(map(float, copies), copies.values(), strict=True))
+        except ValueError:
+            levels = [_level(word, times) for word, times in copies.items()]
         return cls(levels)
 
     def __str__(self) -> str:
@@ -89,18 +86,26 @@ class Answer:
         others = (p * k for p, k in self.levels if isinstance(p, fmpq))
         return sum(others, fmpq(*floats.as_integer_ratio()))
 
-    @cached_property
-    def doubles(self) -> tuple[np.ndarray, np.ndarray]:
-        """The probabilities in descending order and their counts, rounded to doubles."""
-        table = np.array([(float(p), count) for p, count in self.levels], float).reshape(-1, 2)
-        values, counts = table[np.argsort(-table[:, 0], kind="stable")].T
-        return values, counts
+    def doubles(self, renormalised: bool) -> list[tuple[float, int]]:
+        """The levels of that reading in descending order, rounded to doubles."""
+        scale = float(self.total) if renormalised else 1.0
+        levels = [(float(p) / scale, count) for p, count in self.levels]
+        return sorted(levels, key=itemgetter(0), reverse=True)
 
     def distribution(self, renormalised: bool) -> Distribution:
         """The answer divided by its sum, or else with its missing mass as continuous mass."""
         scale = self.total if renormalised else 1
         levels = ((to_rational(p) / scale, count) for p, count in self.levels)
         return Distribution.from_levels(levels, 1 - self.total / scale)
+
+
+def _level(word: str, times: int) -> tuple[Number, int]:
+    value, star, count = word.partition("*")
+    repeats = whole_number(count, "the number after *") if star else 1
+    try:
+        return float(value), times * repeats
+    except ValueError:
+        return _rational(value), times * repeats
 
 
 def answer_text(returned: Any) -> str:
@@ -130,7 +135,10 @@ def flat_list(values: Any) -> list[Any]:
 def _rational(value: Any) -> Number:
     if isinstance(value, bool):
         raise InputError(f"{value} is not a number")
-    if isinstance(value, float | np.floating):
+    is_numpy_float = (
+        isinstance(value, numbers.Real) and hasattr(value, "dtype") and value.dtype.kind == "f"
+    )
+    if isinstance(value, float) or is_numpy_float:
         return float(value)
     if not isinstance(value, Computed | numbers.Number):
         value = to_exact(value)

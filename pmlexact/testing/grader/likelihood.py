@@ -5,7 +5,6 @@ from contextlib import suppress
 from itertools import islice
 from typing import NamedTuple
 
-import numpy as np
 from flint import arb, fmpq
 
 from pmlexact.core.distribution import Distribution
@@ -126,6 +125,8 @@ class Likelihood:
         return Encloser(self.profile, levels).within(REPORT_BITS, REPORT_SECONDS)
 
     def _from_doubles(self) -> Iterator[Bounds]:
+        import numpy as np  # small cases start without it
+
         from pmlexact.likelihood.many_atoms import Atoms, narrowing_bounds
 
         levels, total = self.answer.levels, self.answer.total

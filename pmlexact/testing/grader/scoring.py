@@ -2,15 +2,17 @@
 
 import math
 import sys
+from itertools import starmap
+from operator import itemgetter, mul
 from typing import Any
 
-import numpy as np
 from flint import arb, fmpq
 
 from pmlexact.core.distribution import Distribution
 from pmlexact.numbers import Real, decimal, enclose, shown, to_rational, working_precision
 from pmlexact.results.solution import Solution
 from pmlexact.support.errors import InputError
+from pmlexact.support.text import counted
 from pmlexact.testing.grader.answer import DOUBLE_SLACK, SUM_SLACK, Answer
 from pmlexact.testing.grader.likelihood import BITS, Likelihood
 from pmlexact.testing.grader.replies import Failure
@@ -19,6 +21,8 @@ from pmlexact.testing.grader.scores import LEVELS_SHOWN, AnswerResult, Score, na
 from pmlexact.testing.vectors.large import large_sample
 
 TOLERANCE = 1e-6
+
+Levels = list[tuple[float, int]]
 
 
 def least_ratio(tolerance: Any = None, min_ratio: Any = None) -> fmpq:
@@ -120,11 +124,8 @@ def _score(optimum: Solution, answer: Answer, likelihood: Likelihood, beats: boo
         least_of_ceiling = min(float(low / ceiling), 1.0)
     ratio = min(float(most), 1.0)
     renormalised = likelihood.renormalised
-    values, counts = answer.doubles
+    levels = answer.doubles(renormalised)
     continuous_mass = 0 if renormalised else 1 - answer.total
-    with np.errstate(all="ignore"):
-        values = values / float(answer.total) if renormalised else values
-        distance = _sorted_l1(values, counts, float(continuous_mass), optimum.distribution)
     if optimum.status == "proven":
         nats = max(nats[0], 0.0), max(nats[1], 0.0)
     return Score(
@@ -133,11 +134,11 @@ def _score(optimum: Solution, answer: Answer, likelihood: Likelihood, beats: boo
         ratio_to_best_known=min(float(least), sys.float_info.max) if beats else ratio,
         nats_lost=nats[1] if beats else max(nats[0], 0.0),
         nats_lost_interval=nats,
-        sorted_l1=distance,
+        sorted_l1=_sorted_l1(levels, float(continuous_mass), optimum.distribution),
         support=math.inf if continuous_mass else answer.atom_count,
         total=float(answer.total),
         renormalised=renormalised,
-        answer=_describe(values, counts, float(continuous_mass)),
+        answer=_describe(levels, float(continuous_mass)),
     )
 
 
@@ -145,28 +146,31 @@ def _nats_lost(ratio: arb) -> float:
     return 0.0 - float(ratio.log()) if ratio > 0 else math.inf
 
 
-def _sorted_l1(
-    values: np.ndarray, counts: np.ndarray, continuous_mass: float, other: Distribution
-) -> float:
+def _sorted_l1(levels: Levels, continuous_mass: float, other: Distribution) -> float:
     """Atoms are matched by rank, and continuous mass with continuous mass."""
-    their_values = np.array([float(level.probability) for level in other.levels])
-    our_ends = np.cumsum(counts)
-    their_ends = np.cumsum([float(level.count) for level in other.levels])
-    ends = np.union1d(our_ends, their_ends)
-    ours = np.append(values, 0)[np.searchsorted(our_ends, ends)]
-    theirs = np.append(their_values, 0)[np.searchsorted(their_ends, ends)]
-    atoms = np.sum(np.abs(ours - theirs) * np.diff(ends, prepend=0))
-    return float(atoms) + abs(continuous_mass - float(other.continuous_mass))
+    distance = abs(continuous_mass - float(other.continuous_mass))
+    ours = iter(levels)
+    value, unmatched = 0.0, 0
+    for their_value, count in [(float(p), count) for p, count in other.levels]:
+        while count > unmatched:
+            distance += abs(value - their_value) * unmatched
+            count -= unmatched
+            value, unmatched = next(ours, (0.0, count))
+        distance += abs(value - their_value) * count
+        unmatched -= count
+    return distance + value * unmatched + sum(starmap(mul, ours))
 
 
-def _describe(values: np.ndarray, counts: np.ndarray, continuous_mass: float) -> str:
-    if len(values) == 1 and not continuous_mass:
-        return f"uniform on {counts[0]:.0f}"
-    shown_levels = zip(values[:LEVELS_SHOWN], counts[:LEVELS_SHOWN], strict=True)
-    pieces = [f"{count:.0f} atom{'s' * int(count > 1)} of {p:.8g}" for p, count in shown_levels]
-    if len(values) > LEVELS_SHOWN:
-        pieces.append(f"{counts[LEVELS_SHOWN:].sum():.0f} smaller")
-    return ", ".join(pieces + [f"continuous mass {continuous_mass:.8g}"] * bool(continuous_mass))
+def _describe(levels: Levels, continuous_mass: float) -> str:
+    """As a `Distribution` prints, without the cost of an exact one, or its long fractions."""
+    if len(levels) == 1 and not continuous_mass:
+        return f"uniform on {levels[0][1]}"
+    pieces = [f"{counted(count, 'atom')} of {p:.8g}" for p, count in levels[:LEVELS_SHOWN]]
+    if len(levels) > LEVELS_SHOWN:
+        pieces.append(f"{sum(map(itemgetter(1), levels[LEVELS_SHOWN:])):,} smaller")
+    if continuous_mass:
+        pieces.append(f"continuous mass {continuous_mass:.8g}")
+    return ", ".join(pieces)
 
 
 def _reason(optimum: Solution, score: Score, verdict: Verdict) -> str:

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
-import numpy as np
-
 from pmlexact.support.text import text_table
 from pmlexact.testing.grader.scores import AnswerResult, json_value, nats_text, ratio_text
 
@@ -39,12 +37,13 @@ class Standing:
         # In nats, since a ratio may be far below the smallest double.
         nats = sorted(max(score.nats_lost, 0) for score in self.scores)
         lower, upper = nats[(len(nats) - 1) // 2], nats[len(nats) // 2]
-        with np.errstate(all="ignore"):
-            of_median_ratio = math.log(2) - float(np.logaddexp(-lower, -upper))
+        of_median_ratio = lower
+        if lower < upper:
+            of_median_ratio -= math.log1p(math.expm1(lower - upper) / 2)
         return [
             *counts,
             ratio_text(nats[-1]),
-            ratio_text(min(max(of_median_ratio, lower), upper)),
+            ratio_text(of_median_ratio),
             nats_text(self.worst_nats_lost),
             nats_text(self.median_nats_lost),
         ]
