@@ -63,7 +63,16 @@ class Encloser:
             ball = self._walked(bits, min(summing, max_seconds))
             if ball is not None and ball.rel_accuracy_bits() >= bits:
                 return ball
-        return accurate(self.summed, bits) if summing <= max_seconds else None
+        if summing > max_seconds:
+            return None
+        if not self._has_limited_values():
+            return accurate(self.summed, bits)
+        ball = self.summed(bits + GUARD_BITS)
+        return ball if ball.rel_accuracy_bits() >= bits else None
+
+    def _has_limited_values(self) -> bool:
+        blocks = routes.block_values(self.profile, self.distribution)
+        return any(getattr(value, "is_limited", False) for value in blocks)
 
     def affordable(self) -> arb | None:
         """As narrow a ball as the walk gives in reasonable time, and by the deadline."""
@@ -135,6 +144,8 @@ class Encloser:
 
     def refusal(self, bits: int) -> LimitError:
         """The error for a ball that would take more than `MAX_SECONDS`."""
+        if self._has_limited_values():
+            return LimitError(f"the distribution is known to too few digits for {about(bits)} bits")
         if bits > WALK_BITS and self._walked(_FIRST_BITS, QUICK_SECONDS) is not None:
             advice = f"Ask for at most {DEFAULT_BITS} bits"
         else:

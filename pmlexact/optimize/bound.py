@@ -23,6 +23,7 @@ POWERS = (0.0, 0.5, 0.75, 1.0)  # of the fitted weights, each of which is tried
 # The grid's spacing, in the root of the mean: at most this, and this over the root of the symbols
 # that are within NEAR, as each of them pays for the tangent's error once.
 WIDEST_SPACING, CROWDED_SPACING, NEAR = 0.05, 0.3, 2.0
+LONGEST_STEP = 8.0  # over a much longer one, the tangent errs by more than the least chance
 FELT = 1e-7  # a weight with a smaller share of a mean's total is not scaled to fit there
 ROUNDING = 2.0**-52
 _BITS, _DIGITS = 96, 3
@@ -54,7 +55,8 @@ def _grid(parts: Floats, symbols: Floats) -> Floats:
             inner = np.linspace(low, high, math.ceil((high - low) / spacing) + 1)[1:-1]
         else:  # far from every part the chances are negligible, and the steps can grow
             far = np.geomspace(NEAR, (high - low) / 2, math.ceil(8 * math.log(high - low)))
-            steps = np.append(np.arange(spacing, NEAR, spacing), far)
+            capped = np.arange(LONGEST_STEP, (high - low) / 2, LONGEST_STEP)
+            steps = np.concatenate([np.arange(spacing, NEAR, spacing), far, capped])
             inner = np.append(low + steps, high - steps)
         points.append(inner**2)
     return np.unique(np.concatenate(points))

@@ -16,7 +16,7 @@ from pmlexact.likelihood.routes import is_impossible
 from pmlexact.likelihood.typical import layer, table, walk
 from pmlexact.likelihood.typical.layer import TooDear
 from pmlexact.likelihood.typical.walk import Walk
-from pmlexact.numbers import enclose, working_precision
+from pmlexact.numbers import Enclosed, enclose, working_precision
 from tests import oracle
 from tests.samples import sample
 
@@ -153,3 +153,11 @@ def test_too_many_bits_for_a_large_sample_are_refused_with_fitting_advice():
     with pytest.raises(LimitError, match="at most 64 bits"):
         probability_enclosure(profile, distribution, 200)
     assert probability_enclosure(profile, distribution).rel_accuracy_bits() >= 64
+
+
+def test_levels_known_to_few_digits_give_few_bits_or_a_refusal_that_says_so():
+    large, small = Enclosed(arb(0.75, 1e-9)), Enclosed(arb(0.25, 1e-9))
+    distribution = Distribution.from_levels([(large, 1), (small, 1)])
+    assert probability_enclosure([2, 1], distribution, 10).contains(arb(9) / 16)
+    with pytest.raises(LimitError, match="too few digits"):
+        probability_enclosure([2, 1], distribution, 64)

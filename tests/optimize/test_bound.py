@@ -26,7 +26,14 @@ def test_the_optimum_is_below_the_bound(n):
 
 
 @pytest.mark.parametrize(
-    ("text", "slack"), [("600,400", 1.01), ("900,400,100", 1.01), ("20,7,3", 2), ("2^10,1^10", 4)]
+    ("text", "slack"),
+    [
+        ("600,400", 1.01),
+        ("500000,300000,200000", 1.01),
+        ("900,400,100", 1.01),
+        ("20,7,3", 2),
+        ("2^10,1^10", 4),
+    ],
 )
 def test_the_bound_is_close_where_it_should_be(text, slack):
     profile = Profile.parse(text)
