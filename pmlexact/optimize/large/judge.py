@@ -81,7 +81,7 @@ class Judge:
             if ours is not None and theirs is not None:
                 gap += ours - theirs
                 # The estimate's slopes leave the masses off their peak, at a second-order cost.
-                if self.whole and abs(gap) < 2 * doubt**2:
+                if self.whole and abs(gap) < doubt**2 / 2:
                     gap += self._mass_loss(new, ours) - self._mass_loss(old, theirs)
             elif added:  # the search must not chase errors, which mostly favour more levels
                 gap -= math.copysign(doubt / 2, added)
