@@ -10,6 +10,7 @@ from pmlexact.proof.kernel.rounding import SAFE_DIVISOR, around, down, up
 from pmlexact.proof.kernel.rule import Children, Rule, level_of, node_of, require, room_in, whole
 from pmlexact.proof.steps import Number
 
+LAST_END = 64  # above any atom, and small enough that its powers cannot overflow
 MOST_COUNTS = 64  # of the level, in one step
 
 
@@ -81,7 +82,7 @@ class Collapse(Rule):
         require(self.fewest == self.most == 0 or 0 < self.fewest <= self.most)
         require(self.most - self.fewest < MOST_COUNTS)
         ends = (0, *pieces[1::2])
-        require(all(left < right for left, right in pairwise(ends)))
+        require(all(left < right for left, right in pairwise(ends)) and ends[-1] <= LAST_END)
         self.continuous, self.signs = bool(flag), list(map(Sign, signs))
         self.ends = list(map(around, ends))
         self.branches = 2 * (self.most - self.fewest + 1)

@@ -59,23 +59,41 @@ def _block(ring: Ring, shape: Floats, mass: Floats, layers: int) -> Floats:
 
 
 @inner
+def _occupied(hull: Floats) -> Floats:
+    """For each sub-profile, 1 if any of its entries is not 0."""
+    found = np.zeros(hull.shape[1])
+    for layer in range(len(hull)):
+        for s in range(len(found)):
+            for v in range(hull.shape[2]):
+                if hull[layer, s, v] != 0:
+                    found[s] = 1.0
+                    break
+    return found
+
+
+@inner
 def _product(ring: Ring, hull: Floats, block: Floats, is_last: bool) -> Floats:
     """The ring product. For the last block, instead each component times its complement's."""
     layers, dimension, corners = hull.shape
     ends = block.shape[2]
     product = np.zeros((layers, ends * dimension, corners))
+    # A few atoms show few sub-profiles, so most rows of either factor may be 0.
+    hull_rows, block_rows = _occupied(hull), _occupied(block)
     for j in range(dimension):
+        if block_rows[j] == 0:
+            continue
         last_row = ring.union_start[j + 1] - 1  # the complement of j
-        for end in range(ends):
-            centre, radius = block[CENTRE, j, end], block[RADIUS, j, end]
-            reach = abs(centre) + radius
-            if reach == 0:
+        for row in range(last_row if is_last else ring.union_start[j], last_row + 1):
+            i = ring.unions[row, 0]
+            if hull_rows[i] == 0:
                 continue
-            for row in range(last_row if is_last else ring.union_start[j], last_row + 1):
-                i, k = ring.unions[row, 0], ends * (j if is_last else ring.unions[row, 1]) + end
+            for end in range(ends):
+                k = ends * (j if is_last else ring.unions[row, 1]) + end
+                centre, radius = block[CENTRE, j, end], block[RADIUS, j, end]
                 for v in range(corners):
                     product[CENTRE, k, v] += hull[CENTRE, i, v] * centre
                 if layers == TWO_SIDED:
+                    reach = abs(centre) + radius
                     for v in range(corners):
                         spread = abs(hull[CENTRE, i, v]) * radius + hull[RADIUS, i, v] * reach
                         product[RADIUS, k, v] += spread

@@ -76,7 +76,8 @@ def chord(
     degrees = bends.shape[3]
     result, bend = np.zeros((2, degrees, 2)), np.zeros((2, degrees, 1))
     if not 0 <= low <= high < degrees:
-        result[RADIUS, 0, 0] = np.nan  # every bound that uses it is then infinite
+        for k in range(degrees):
+            result[RADIUS, k, 0] = np.nan  # every bound that uses it is then infinite
         return result
     _terms(decay, low, order, result, 0)
     _terms(decay, high, order, result, 1)

@@ -10,11 +10,11 @@ from pmlexact.proof.search.survey import SPREAD_TREND, TREND
 from pmlexact.proof.steps import Step
 
 # Each rule waits until the bound exceeds the claim by no more than this share.
-FLATTEN_WITHIN = 0.2
-GRADIENT_WITHIN = 0.2
-MERGE_WITHIN = 0.2
-TRIPLE_WITHIN = 0.1
-COLLAPSE_WITHIN = 0.1
+FLATTEN_WITHIN = 0.08
+GRADIENT_WITHIN = 0.05
+MERGE_WITHIN = 0.08
+TRIPLE_WITHIN = 0.03
+COLLAPSE_WITHIN = 0.02
 DIRECTION_WITHIN = 0.3
 CONCAVE_WITHIN = 0.1
 NEIGHBOUR_RATIO = 1.3  # levels that are certainly further apart are not tried for a merge

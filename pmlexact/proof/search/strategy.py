@@ -12,15 +12,16 @@ from pmlexact.proof.search.conditions import stationarity_step
 from pmlexact.proof.search.survey import CURVE, SLOPE, SPREAD_SLOPE, doubt_in
 from pmlexact.proof.steps import Step
 
-FEW_ATOMS = 4  # with at most so many atoms, the proof starts from a level for each
+FEW_ATOMS = 7  # with at most so many atoms, the proof starts from a level for each
 # Windows are cut on a geometric grid, with the claim's main level in the middle of one.
-WINDOW_RATIO = 1.4
+WINDOW_RATIO = 1.35
 LEAST_ANCHOR, DEFAULT_ANCHOR = 1.1, 2.0
+NEAR_BELOW, NEAR_ABOVE = 1.8, 1.2
 LEAST_CUT = 1.08  # a threshold is at least this factor below t
 MOST_COUNTED = 24  # a tail that could fill a larger window is peeled
 PEEL_SHARE = 0.81  # of t
 # What a split is expected to gain, for each unit of the survey's measures.
-SLOPE_GAIN, SPREAD_GAIN, DOUBT_GAIN, PEEL_GAIN = 0.3, 0.15, 2.0, 0.5
+SLOPE_GAIN, SPREAD_GAIN, DOUBT_GAIN, PEEL_GAIN = 0.7, 0.3, 2.0, 0.5
 TREND_DOUBT = 0.1  # the share of the tail's and windows' doubt that a trend must exceed
 WIDE_SPREAD = 0.55  # while a spread's interval is this share of its top, halving it lessens doubt
 LOW_SPREAD_CUT = 0.4  # where an interval of spreads from 0 is cut
@@ -36,6 +37,7 @@ class Strategy:
     def __init__(self, claim: Claim) -> None:
         self.claim, self.meter = claim, Meter(claim)
         sizes = [(count, float(p) * claim.profile.n) for p, count in claim.distribution.levels]
+        self._level_sizes = [size for count, size in sizes if count > 1]
         anchors = [level for level in sizes if level[1] > LEAST_ANCHOR]
         self._anchor = max(anchors, default=(1, DEFAULT_ANCHOR))[1]
 
@@ -50,6 +52,13 @@ class Strategy:
         fitting = node.blocks()[tail].high / float(threshold) * (1 + 1e-6)
         most = int(min(fitting, room_in(self.claim, node)))
         return Step("N", (tail, threshold, most)) if most <= MOST_COUNTED else _peel(node)
+
+    def lowering_spares_claim(self, node: Node) -> bool:
+        """Whether no level of the claim is near the sizes that `lowering` would take."""
+        largest = node.largest_tail_atom
+        return not any(
+            largest / NEAR_BELOW < size < largest * NEAR_ABOVE for size in self._level_sizes
+        )
 
     def seems_hopeless(self, case: Case) -> bool:
         """Whether the bound would stay above the claim however the case were split."""

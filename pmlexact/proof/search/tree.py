@@ -13,9 +13,10 @@ from pmlexact.proof.search.strategy import Strategy
 from pmlexact.proof.steps import Step
 
 # A tail's moments allow fractions of atoms, which matters the more the larger its atoms may be.
-LOWER_ABOVE = 2.0  # a tail whose atoms may be larger is lowered before anything else
+LOWER_ABOVE = 2.3  # a tail whose atoms may be larger is lowered before anything else
 LOWER_DOWN_TO = 1.1  # down to here, so is one that seems hopeless, or takes over PATIENCE nodes
 PATIENCE = 6000
+SHORT_PATIENCE = 600  # if lowering cuts through no level of the claim, it costs little
 
 
 @dataclass(slots=True)
@@ -35,6 +36,7 @@ class _Trial:
 
     branch: _Branch
     case: Case
+    patience: int
     nodes: int = 0
     undone: bool = False
 
@@ -67,7 +69,9 @@ class Search:
         entry = heapq.heappop(self._open)
         _, _, case, branch, trial = entry
         step = self._opening if branch is self._root else None
-        if trial is not None and (trial.nodes > PATIENCE or self._strategy.seems_hopeless(case)):
+        if trial is not None and (
+            trial.nodes > trial.patience or self._strategy.seems_hopeless(case)
+        ):
             trial.undone = True
             case, branch, trial = trial.case, trial.branch, None
             step = self._strategy.lowering(case.node)
@@ -75,7 +79,8 @@ class Search:
             if case.node.largest_tail_atom > LOWER_ABOVE:
                 step = self._strategy.lowering(case.node)
             else:
-                trial = _Trial(branch, case)
+                is_cheap = self._strategy.lowering_spares_claim(case.node)
+                trial = _Trial(branch, case, SHORT_PATIENCE if is_cheap else PATIENCE)
         if (step := step or self._strategy.step(case)) is None:
             heapq.heappush(self._open, entry)
             self.stuck = True
