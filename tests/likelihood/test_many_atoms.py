@@ -7,7 +7,7 @@ from flint import arb
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
-from pmlexact import Distribution, LimitError, Profile, probability_enclosure
+from pmlexact import Distribution, InputError, LimitError, Profile, probability_enclosure
 from pmlexact.likelihood.many_atoms import (
     Atoms,
     bounds,
@@ -15,7 +15,7 @@ from pmlexact.likelihood.many_atoms import (
     lower,
     narrowing_bounds,
 )
-from pmlexact.numbers import working_precision
+from pmlexact.numbers import Enclosed, working_precision
 from tests import oracle
 
 COUNTS = st.lists(st.sampled_from([1, 1, 1, 2, 2, 3, 5, 9, 40]), min_size=1, max_size=7)
@@ -178,3 +178,9 @@ def test_noise_on_a_uniform_law_is_seen_to_lose_nothing():
     )
     uniform = float(probability_enclosure(profile, Distribution.uniform(497)).log())
     assert uniform - 1e-6 < low <= high < uniform + 1e-6
+
+
+def test_levels_that_are_known_only_roughly_are_refused():
+    levels = [(Enclosed(arb("0.8 +/- 0.01")), 1), (Enclosed(arb("0.1 +/- 0.005")), 2)]
+    with pytest.raises(InputError, match="too roughly"):
+        Atoms.of(Distribution.from_levels(levels))

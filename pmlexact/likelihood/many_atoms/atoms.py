@@ -10,6 +10,7 @@ from flint import arb
 from pmlexact.core.distribution import Distribution
 from pmlexact.numbers import Real, enclose, working_precision
 from pmlexact.support.caching import cached_property
+from pmlexact.support.errors import InputError
 
 LEAST_NORMAL = sys.float_info.min  # below it, a double has no bound on its relative error
 _BITS = 64
@@ -32,7 +33,11 @@ class Atoms:
     def of(cls, distribution: Distribution) -> "Atoms":
         exact = [level.probability for level in distribution.levels]
         with working_precision(_BITS):
-            values = np.array([float(enclose(p, _BITS)) for p in exact])
+            balls = [enclose(p, _BITS) for p in exact]
+            values = np.array(list(map(float, balls)))
+            balls.append(enclose(distribution.continuous_mass, _BITS))
+        if any(ball.rel_accuracy_bits() < _BITS - 1 for ball in balls):
+            raise InputError("a level is known too roughly to bound a probability; give it exactly")
         counts = [level.count for level in distribution.levels]
         return cls(values, counts, distribution.continuous_mass, exact)
 
