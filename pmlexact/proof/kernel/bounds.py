@@ -87,12 +87,12 @@ class Bounds:
         self._last_value = key, value.weights
         return value
 
-    def derivative(self, node: Node, *blocks: int) -> Sum:
-        """The derivative of G in the masses of these blocks."""
+    def derivative(self, node: Node, *blocks: int, factor: Floats | None = None) -> Sum:
+        """The derivative of G in the masses of these blocks. A `factor` multiplies A."""
         orders = _NO_DERIVATIVE.copy()
         for block in blocks:
             orders[block] += 1
-        return self._sum(self._unit, node, orders)
+        return self._sum(self._unit if factor is None else factor, node, orders)
 
     def slope(self, node: Node, direction: Sequence[int]) -> Sum:
         """The derivative of G along a direction in the blocks' masses."""
@@ -133,24 +133,36 @@ class Bounds:
         indices = range(degree, -1, -1)
         return all(self.has_sign(self.psi(node, order, low, high, i), sign) for i in indices)
 
-    def derivative_at_corners(self, node: Node, *blocks: int) -> tuple[Floats, Floats]:
+    def derivative_at_corners(
+        self, node: Node, *blocks: int, factor: Floats | None = None
+    ) -> tuple[Floats, Floats]:
         """The centres and radii of a derivative of G, for a node with no tail."""
-        (chances, *_), weights, _ = self.derivative(node, *blocks)
+        (chances, *_), weights, _ = self.derivative(node, *blocks, factor=factor)
         width = chances[MOST] - chances[LEAST] + self.ring.epsilon * chances[MOST]
         radius = chances[MOST] @ weights[RADIUS] + width @ np.abs(weights[CENTRE])
         return chances[MOST] @ weights[CENTRE], radius * (1 + self.ring.epsilon)
 
-    def is_concave(self, node: Node) -> bool:
-        """Whether the Hessian of G in the masses is negative definite on a box with no tail."""
+    def is_concave(
+        self, node: Node, factors: Sequence[Floats | None] = (None,), lift: float = 0.0
+    ) -> bool:
+        """Whether the Hessian of G in the masses is negative definite on a box with no tail.
+
+        Three `factors` add a variable: they are a factor of A, and its two derivatives in that.
+        `lift` is added to the last block's second derivative.
+        """
         blocks = len(node.counts)
-        matrices, slack = np.zeros((blocks, blocks, 1 << blocks)), np.zeros((blocks, 1 << blocks))
-        for i in range(blocks):
+        variables, corners = blocks + (len(factors) > 1), 1 << blocks
+        matrices, slack = np.zeros((variables, variables, corners)), np.zeros((variables, corners))
+        for i in range(variables):
             for j in range(i + 1):
-                centre, radius = self.derivative_at_corners(node, i, j)
+                masses = [each for each in (i, j) if each < blocks]
+                factor = factors[2 - len(masses)]
+                centre, radius = self.derivative_at_corners(node, *masses, factor=factor)
                 matrices[i, j] = matrices[j, i] = -centre
                 slack[list({i, j})] += radius
+        slack[blocks - 1] += lift
         slack += (np.abs(matrices).sum(axis=(0, 1)) + slack) * HESSIAN_ROUNDING + SMALLEST_SHIFT
-        for i in range(blocks):
+        for i in range(variables):
             matrices[i, i] -= slack[i]
         return _all_positive_definite(matrices)
 

@@ -4,8 +4,10 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
+import numpy as np
+
 from pmlexact.proof.kernel.claim import Claim
-from pmlexact.proof.kernel.node import CONTINUOUS, Block, Node, atoms_in
+from pmlexact.proof.kernel.node import CONTINUOUS, HIGH, LOW, Block, Node, atoms_in
 from pmlexact.proof.kernel.rounding import down, up
 from pmlexact.proof.steps import Number
 
@@ -33,6 +35,13 @@ class Rule(ABC):
 
     @abstractmethod
     def children(self, claim: Claim, node: Node) -> Children: ...
+
+
+class Leaf(Rule):
+    branches = 0
+
+    def children(self, claim: Claim, node: Node) -> Children:
+        return []
 
 
 def require(condition: bool) -> None:
@@ -68,6 +77,15 @@ def merged(node: Node, block: int) -> Node:
     most = min(level.high / level.count for level in pair)
     blocks[block : block + 2] = [level_of(atoms_in(pair), least, most)]
     return node.with_blocks(blocks)
+
+
+def with_peak(claim: Claim, node: Node) -> Node:
+    """The smallest box that holds the node and the claim, which must peak in its blocks."""
+    peak, box = claim.peak_in(node.counts), node.box.copy()
+    assert peak is not None
+    box[:, LOW] = np.minimum(box[:, LOW], peak[:, LOW])
+    box[:, HIGH] = np.maximum(box[:, HIGH], peak[:, HIGH])
+    return Node(node.counts, box)
 
 
 def level_of(count: int, least: float, most: float) -> Block:

@@ -9,7 +9,6 @@ from pmlexact.proof.kernel.algebra import only_critical_point_is_claim
 from pmlexact.proof.kernel.claim import Claim
 from pmlexact.proof.kernel.collapse import Collapse
 from pmlexact.proof.kernel.node import (
-    HIGH,
     LOW,
     SPREAD_LOW,
     TAIL,
@@ -22,6 +21,7 @@ from pmlexact.proof.kernel.peel import peeled
 from pmlexact.proof.kernel.rounding import SAFE_DIVISOR, around
 from pmlexact.proof.kernel.rule import (
     Children,
+    Leaf,
     MalformedStepError,
     Rule,
     merged,
@@ -29,8 +29,10 @@ from pmlexact.proof.kernel.rule import (
     require,
     room_in,
     whole,
+    with_peak,
     without,
 )
+from pmlexact.proof.kernel.small_atoms import SmallAtoms
 from pmlexact.proof.kernel.window_rules import Count, Flatten, Unfold, is_window
 from pmlexact.proof.limits import MAX_BLOCKS
 from pmlexact.proof.steps import Number, Step
@@ -40,13 +42,6 @@ def root(claim: Claim) -> Node:
     """All distributions of the class: one tail."""
     n = claim.profile.n
     return Node.of([Block(TAIL, n, n)], unknown_tail(n))
-
-
-class Leaf(Rule):
-    branches = 0
-
-    def children(self, claim: Claim, node: Node) -> Children:
-        return []
 
 
 class Bound(Leaf):
@@ -185,14 +180,7 @@ class Concave(Leaf):
         return not node.has_window and claim.peak_in(node.counts) is not None
 
     def holds(self, claim: Claim, node: Node) -> bool:
-        peak = claim.peak_in(node.counts)
-        assert peak is not None
-        box = node.box.copy()
-        box[:, LOW], box[:, HIGH] = (
-            np.minimum(box[:, LOW], peak[:, 0]),
-            np.maximum(box[:, HIGH], peak[:, 1]),
-        )
-        return claim.bounds.is_concave(Node(node.counts, box))
+        return claim.bounds.is_concave(with_peak(claim, node))
 
 
 class Algebra(Leaf):
@@ -220,6 +208,7 @@ RULES: dict[str, Callable[..., Rule]] = {
     "T": Collapse,
     "F": FewAtoms,
     "C": Concave,
+    "D": SmallAtoms,
     "A": Algebra,
 }
 

@@ -2,6 +2,7 @@
 
 import itertools
 from collections import Counter
+from fractions import Fraction
 from functools import lru_cache
 from math import factorial, prod
 from typing import NamedTuple
@@ -45,8 +46,13 @@ def sub_profiles(parts: Parts) -> list[Parts]:
     return sorted(subsets, key=sum)  # stable, so that complements stay mirrored
 
 
-def _symmetries(parts: Parts) -> int:
+def symmetries(parts: Parts) -> int:
     return prod(map(factorial, parts)) * prod(map(factorial, Counter(parts).values()))
+
+
+def log_atom(parts: Parts) -> Fraction:
+    """The coefficient of w^S x^|S| in log L_x, for a sub-profile S that is not empty."""
+    return Fraction((-1) ** (len(parts) - 1) * factorial(len(parts) - 1), symmetries(parts))
 
 
 def _union_table(parts: Parts) -> Integers:
@@ -62,14 +68,13 @@ def _union_table(parts: Parts) -> Integers:
 def ring_of(parts: Parts) -> Ring:
     n, basis, union = sum(parts), sub_profiles(parts), _union_table(parts)
     left, right = np.nonzero(union >= 0)
-    log_atom = [(-1) ** (len(s) - 1) * factorial(len(s) - 1) / _symmetries(s) for s in basis[1:]]
     return Ring(
         n=n,
         epsilon=(len(basis) + 5 * n + 48) * PER_OPERATION,
         size=np.array([sum(s) for s in basis], np.int64),
         symbols=np.array([len(s) for s in basis], np.int64),
-        patterns=np.array([factorial(sum(s)) / _symmetries(s) for s in basis]),
-        log_atom=np.array([0.0, *log_atom]),
+        patterns=np.array([factorial(sum(s)) / symmetries(s) for s in basis]),
+        log_atom=np.array([0.0, *(float(log_atom(s)) for s in basis[1:])]),
         union_start=np.searchsorted(left, np.arange(len(basis) + 1)).astype(np.int64),
         unions=np.column_stack((right, union[left, right])).astype(np.int64),
         decay=decay_table(n),

@@ -42,8 +42,8 @@ class Shape(NamedTuple):
     """The chance of each sub-profile under the last block. A level has only `chances`."""
 
     chances: Floats  # the LEAST and the MOST of each, and the rounding ERROR of its expansion
-    terms: Floats  # the coefficients of the monomials, each divided by its exponents' factorials
-    reach: Floats  # at least the absolute value of each monomial, in the deviations from `centre`
+    terms: Floats  # of each monomial in each chance, over |S|!
+    reach: Floats  # bounds each monomial in the deviations, over its exponents' factorials
     centre: Floats  # of each e_k; entry 0 is the c of the basis
     ranges: Floats  # of z1..z4, of the factors of W and Q in e_4, and of d = mu - c
 

@@ -1,9 +1,13 @@
 """Tries the rules that rest on a maximiser being stationary. Each costs a few bounds."""
 
+import math
+from itertools import accumulate
+
 import numpy as np
 
 from pmlexact.proof.kernel.node import HIGH, Block
 from pmlexact.proof.kernel.rules import rule_of
+from pmlexact.proof.kernel.small_atoms import is_rational
 from pmlexact.proof.search.case import WORK_PER_BOUND, Case, Meter
 from pmlexact.proof.search.collapsing import USUAL_MISS, collapse_step
 from pmlexact.proof.search.survey import SPREAD_TREND, TREND
@@ -17,6 +21,7 @@ TRIPLE_WITHIN = 0.03
 COLLAPSE_WITHIN = 0.02
 DIRECTION_WITHIN = 0.3
 CONCAVE_WITHIN = 0.1
+SMALL_ATOMS_WITHIN = 1e-6  # it is slow, and only needed where the other rules never finish
 NEIGHBOUR_RATIO = 1.3  # levels that are certainly further apart are not tried for a merge
 ALGEBRA_DISTANCE = 0.1  # elimination is tried on boxes this near to the claim's masses
 RESOLUTIONS = (1, 4, 32, 1024)  # the largest entry of a direction, the shortest to write first
@@ -34,6 +39,7 @@ def stationarity_step(meter: Meter, case: Case, doubt: float) -> Step | None:
         or (excess < MERGE_WITHIN and _merge(meter, case, blocks, 2))
         or (not node.has_tail and excess < DIRECTION_WITHIN and _direction(meter, case))
         or (not node.has_tail and excess < CONCAVE_WITHIN and _closing(meter, case))
+        or (excess < SMALL_ATOMS_WITHIN and _small_atoms(meter, case, blocks))
         or (excess < TRIPLE_WITHIN and _merge(meter, case, blocks, 3))
         or (node.has_tail and excess < COLLAPSE_WITHIN and collapse_step(meter, case))
         or None
@@ -107,6 +113,17 @@ def _closing(meter: Meter, case: Case) -> Step | None:
         return step
     is_near = abs(node.box[:, : HIGH + 1] - peak).max() < ALGEBRA_DISTANCE
     return step if is_near and _holds(meter, case, step := Step("A")) else None
+
+
+def _small_atoms(meter: Meter, case: Case, blocks: list[Block]) -> Step | None:
+    if not (case.is_due("D") and is_rational(meter.claim)):
+        return None
+    case.postpone("D", math.inf)
+    atoms = list(accumulate((block.count for block in blocks if block.is_level), initial=0))
+    claimed = meter.claim.distribution.atom_count
+    if claimed in atoms and _holds(meter, case, step := Step("D", (atoms.index(claimed),))):
+        return step
+    return None
 
 
 def _holds(meter: Meter, case: Case, step: Step) -> bool:

@@ -16,7 +16,7 @@ FEW_ATOMS = 7  # with at most so many atoms, the proof starts from a level for e
 # Windows are cut on a geometric grid, with the claim's main level in the middle of one.
 WINDOW_RATIO = 1.35
 LEAST_ANCHOR, DEFAULT_ANCHOR = 1.1, 2.0
-NEAR_BELOW, NEAR_ABOVE = 1.8, 1.2
+NEAR_RATIO = 1.8  # a level within this factor below t is cut when the tail is lowered
 LEAST_CUT = 1.08  # a threshold is at least this factor below t
 MOST_COUNTED = 24  # a tail that could fill a larger window is peeled
 PEEL_SHARE = 0.81  # of t
@@ -56,9 +56,7 @@ class Strategy:
     def lowering_spares_claim(self, node: Node) -> bool:
         """Whether no level of the claim is near the sizes that `lowering` would take."""
         largest = node.largest_tail_atom
-        return not any(
-            largest / NEAR_BELOW < size < largest * NEAR_ABOVE for size in self._level_sizes
-        )
+        return not any(largest / NEAR_RATIO < size < largest for size in self._level_sizes)
 
     def seems_hopeless(self, case: Case) -> bool:
         """Whether the bound would stay above the claim however the case were split."""
