@@ -181,6 +181,10 @@ def _search(
 ) -> Solution:
     from pmlexact import optimize
 
+    bound = None
+    if not is_provable(profile):
+        optimize.check_size(profile)
+        bound = optimize.upper_bound(profile)  # slow enough here to count against the deadline
     if known is None or starts:
         starts = [*starts, known.distribution] if known else starts
         distribution, stopped = optimize.best_known(
@@ -197,7 +201,7 @@ def _search(
             solution = _by_cases(goal, optimize.DEFAULT_EFFORT, until, work, progress)
     if solution is not None and solution.status == "proven":
         return solution
-    bound = optimize.upper_bound(profile)
+    bound = bound or optimize.upper_bound(profile)
     if solution is None:
         value, cut_short = optimize.value_of(profile, distribution, deadline, progress)
         stopped = stopped or cut_short
