@@ -3,6 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from pmlexact.support.release import RELEASE
+
 if TYPE_CHECKING:
     from pmlexact.core.distribution import Distribution
     from pmlexact.core.partitions import profile_count, profiles
@@ -22,7 +24,7 @@ if TYPE_CHECKING:
     from pmlexact.workbench.optima import atlas_table, shtarkov_bounds, shtarkov_sum
     from pmlexact.workbench.probability import pattern_probability, profile_probability
 
-__version__ = "0.1.0"
+__version__ = RELEASE
 __all__ = [
     "Algebraic",
     "Certificate",

@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import Any, TypeVar
 
 from pmlexact.support.errors import InputError
+from pmlexact.support.release import RELEASE
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -31,7 +32,7 @@ def on_cluster(
     with client:
         if tasks and not client.nthreads():
             logging.getLogger("pmlexact").warning("Waiting for a worker to join %s.", scheduler)
-        run = _runner(import_module("pmlexact").__version__)
+        run = _runner(RELEASE)
         futures = [
             client.submit(run, pickle.dumps((function, task)), pure=False, priority=-place)
             for place, task in enumerate(tasks)

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Generator, Sequence
 from contextlib import closing
 from functools import partial
-from typing import Any, Literal, NamedTuple
 
 from pmlexact.atlas.cases import Case
+from pmlexact.atlas.journal import Journal, Verdict
 from pmlexact.atlas.records import bound_text
 from pmlexact.atlas.replay import replay
 from pmlexact.atlas.workers import Workers
@@ -22,40 +22,34 @@ _WARM_UP_SECONDS = 0.3
 _SMALL_CASE_BYTES = 3000
 
 
-class Verdict(NamedTuple):
-    name: str
-    status: Literal["proven", "best_known", "rejected"]
-    statement: str
-    """What was proved, or why nothing was."""
-    claim: dict[str, Any]
-
-    def to_json(self) -> dict[str, Any]:
-        return {"name": self.name, "status": self.status, "statement": self.statement} | self.claim
-
-
 Checker = Callable[[Case, Progress | None], Verdict]
 """A function at the top of a module, for workers to import. `InputError` means unreadable."""
 
 
 def judge(
-    cases: Sequence[Case], checker: Checker, workers: Workers, progress: Progress
+    cases: Sequence[Case], checker: Checker, workers: Workers, progress: Progress, journal: Journal
 ) -> list[Verdict]:
-    """The verdicts, in the order of the cases."""
-    if len(cases) == 1 and workers.scheduler is None:
-        return [_judged(checker, (0, cases[0]), progress)[1]]
-    verdicts = {}
-    with closing(_as_judged(cases, checker, workers)) as judged:
+    """The verdicts, in the order of the cases. Those in the journal are not judged again."""
+    known = enumerate(map(journal.verdict_on, cases))
+    verdicts = {place: verdict for place, verdict in known if verdict}
+    waiting = [(place, case) for place, case in enumerate(cases) if place not in verdicts]
+    with closing(_as_judged(waiting, checker, workers, progress)) as judged:
         for place, verdict in judged:
             verdicts[place] = verdict
-            progress("replaying", len(verdicts), len(cases))
+            journal.record(cases[place], verdict)
+            if len(cases) > 1:
+                progress("replaying", len(verdicts), len(cases))
     return [verdicts[place] for place in range(len(cases))]
 
 
 def _as_judged(
-    cases: Sequence[Case], checker: Checker, workers: Workers
+    tasks: list[tuple[int, Case]], checker: Checker, workers: Workers, progress: Progress
 ) -> Generator[tuple[int, Verdict], None, None]:
+    if len(tasks) == 1 and workers.scheduler is None:
+        yield _judged(checker, tasks[0], progress)
+        return
     # The largest first, so that the workers end together.
-    waiting = sorted(enumerate(cases), key=lambda task: -len(task[1].certificate))
+    waiting = sorted(tasks, key=lambda task: -len(task[1].certificate))
     if workers.scheduler is None:
         deadline = clock() + _WARM_UP_SECONDS
         while waiting and _is_small(waiting[-1][1]) and clock() < deadline:

@@ -4,7 +4,8 @@ import sys
 
 from pmlexact.atlas import verdicts
 from pmlexact.atlas.cases import Case
-from pmlexact.atlas.verdicts import Verdict, judge
+from pmlexact.atlas.journal import Journal, Verdict
+from pmlexact.atlas.verdicts import judge
 from pmlexact.atlas.workers import Workers, on_cores, process_count
 
 
@@ -29,7 +30,7 @@ def test_large_certificates_go_first_and_verdicts_keep_their_order(monkeypatch):
         return Verdict(case.name, "proven", "", {})
 
     cases = [Case(name, bytes(size)) for name, size in [("a", 2), ("b", 3), ("c", 1)]]
-    judged = judge(cases, checker, Workers(jobs=1), lambda *_: None)
+    judged = judge(cases, checker, Workers(jobs=1), lambda *_: None, Journal(None, ""))
     assert (seen, [verdict.name for verdict in judged]) == (list("bac"), list("abc"))
 
 
@@ -37,13 +38,14 @@ def test_another_checker_can_judge_the_atlas_without_numba():
     script = """
 import sys
 import pmlexact.cli.commands.verify
-from pmlexact.atlas import Atlas, cases, verdicts, workers
+from pmlexact.atlas import Atlas, cases, journal, verdicts, workers
 
 atlas = Atlas()
 profiles = cases.profiles_between(atlas, 1, 7)
 chosen = [case for p in profiles for case in cases.profile_cases(atlas, p)]
 checker = lambda case, _: verdicts.Verdict(case.name, "rejected", "", {})
-assert len(verdicts.judge(chosen, checker, workers.Workers(1), lambda *_: None)) > 44
+no_journal = journal.Journal(None, "")
+assert len(verdicts.judge(chosen, checker, workers.Workers(1), lambda *_: None, no_journal)) > 44
 assert "numba" not in sys.modules
 """
     subprocess.run([sys.executable, "-c", script], check=True)

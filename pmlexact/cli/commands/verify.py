@@ -10,7 +10,8 @@ import click
 
 from pmlexact.atlas import cases
 from pmlexact.atlas.archive import SHIPPED, Atlas
-from pmlexact.atlas.verdicts import Verdict, by_kernel, judge
+from pmlexact.atlas.journal import Journal, Verdict
+from pmlexact.atlas.verdicts import by_kernel, judge
 from pmlexact.atlas.workers import Workers
 from pmlexact.cli import options
 from pmlexact.cli.commands.atlas import FOLDER, scheduler_option
@@ -18,7 +19,13 @@ from pmlexact.cli.output import emit_json, progress_bar
 from pmlexact.core.profile import Profile
 from pmlexact.support.errors import InputError
 
-_LABELS = {"proven": "proven", "best_known": "bound only, not proven", "rejected": "REJECTED"}
+UNDECIDED = 3  # the exit status when nothing is known to be false, and not all is confirmed
+_LABELS = {
+    "proven": "proven",
+    "best_known": "bound only, not proven",
+    "rejected": "REJECTED",
+    "unconfirmed": "COULD NOT CONFIRM",
+}
 
 
 @click.command("verify")
@@ -48,6 +55,17 @@ _LABELS = {"proven": "proven", "best_known": "bound only, not proven", "rejected
     type=FOLDER,
     help="Use the atlas built in this folder, not the shipped one.",
 )
+@click.option(
+    "--independent",
+    is_flag=True,
+    help="Use the second checker, which shares no code with the first.",
+)
+@click.option(
+    "--resume",
+    "journal",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Note each true certificate in this file, and skip those that it already has.",
+)
 @options.jobs_option
 @scheduler_option
 @options.json_option
@@ -60,6 +78,8 @@ def command(
     count: int | None,
     seed: int | None,
     folder: Path | None,
+    independent: bool,
+    journal: Path | None,
     jobs: int | None,
     scheduler: str | None,
     as_json: bool,
@@ -84,11 +104,17 @@ def command(
         chosen = [cases.stored_case(Atlas(folder or SHIPPED), Profile.parse(profile), max_support)]
     else:
         chosen, scope = _in_range(Atlas(folder or SHIPPED), smallest, up_to, count, seed or 0)
+    checker = by_kernel
+    if independent:
+        from pmlexact.atlas.second_opinion import by_second_checker as checker
     with progress_bar() as progress:
-        verdicts = judge(chosen, by_kernel, workers, progress)
+        verdicts = judge(chosen, checker, workers, progress, Journal(journal, checker.__name__))
     _report(verdicts, scope, as_json)
-    if any(verdict.status == "rejected" for verdict in verdicts):
+    statuses = {verdict.status for verdict in verdicts}
+    if "rejected" in statuses:
         sys.exit(1)
+    if "unconfirmed" in statuses:
+        sys.exit(UNDECIDED)
 
 
 class _Scope(NamedTuple):
@@ -112,10 +138,11 @@ def _in_range(
 def _report(verdicts: list[Verdict], scope: _Scope | None, as_json: bool) -> None:
     tally = Counter(verdict.status for verdict in verdicts)
     counts = {
-        "verified": len(verdicts) - tally["rejected"],
+        "verified": sum(verdict.is_true for verdict in verdicts),
         "rejected": tally["rejected"],
         "proven": tally["proven"],
         "unproved": tally["best_known"],
+        "unconfirmed": tally["unconfirmed"],
     }
     if as_json:
         emit_json(counts | {"cases": [verdict.to_json() for verdict in verdicts]})
@@ -131,4 +158,5 @@ def _report(verdicts: list[Verdict], scope: _Scope | None, as_json: bool) -> Non
     click.echo(
         "Verified {verified:,} ({proven:,} proven optimal, {unproved:,} bound only), "
         "rejected {rejected:,}.".format_map(counts)
+        + f" Could not confirm {tally['unconfirmed']:,}." * bool(tally["unconfirmed"])
     )
