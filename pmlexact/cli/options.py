@@ -8,10 +8,12 @@ import re
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import click
 
+from pmlexact.cli.output import counting_seconds
 from pmlexact.core.profile import Profile
 from pmlexact.numbers import shown, to_exact, to_rational, whole_number
 from pmlexact.support.errors import InputError
@@ -144,10 +146,13 @@ def _read_file(form: str, path: str, choices: dict[str, Any]) -> Profile:
     from pmlexact import readers
 
     read = getattr(readers, f"read_{form}")
+    source, name = (sys.stdin.buffer, "standard input") if path == "-" else (path, path)
+    is_typed = path == "-" and sys.stdin.isatty()  # progress would write over the user's lines
     try:
-        return read(sys.stdin.buffer if path == "-" else path, **choices)
+        with nullcontext() if is_typed else counting_seconds(f"reading {name}"):
+            return read(source, **choices)
     except InputError as error:
-        raise type(error)(f"{'standard input' if path == '-' else path}: {error}") from None
+        raise type(error)(f"{name}: {error}") from None
     except FileNotFoundError:
         hint = "; counts such as 2,1,1 go in place of the option, and a sample after --sequence"
         raise InputError(f"there is no file {shown(path)}{hint * ('.' not in path)}") from None

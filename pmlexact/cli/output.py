@@ -2,9 +2,10 @@
 
 import json
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import click
@@ -20,6 +21,7 @@ table = text_table
 
 QUIET_SECONDS = 1
 LOG_SECONDS = 5
+TICK_SECONDS = 0.25
 
 
 def emit_json(document: Any) -> None:
@@ -71,3 +73,22 @@ def progress_bar() -> Iterator[Progress]:
     finally:
         if bar is not None:
             bar.close()
+
+
+@contextmanager
+def counting_seconds(activity: str) -> Iterator[None]:
+    """Progress for work that has no steps to report: a second thread shows the time passing."""
+    start, finished = time.monotonic(), threading.Event()
+
+    def count() -> None:
+        with suppress(OSError), progress_bar() as progress:  # standard error may be closed
+            while not finished.wait(TICK_SECONDS):
+                progress(f"seconds spent {activity}", int(time.monotonic() - start), None)
+
+    counter = threading.Thread(target=count, daemon=True)
+    counter.start()
+    try:
+        yield
+    finally:
+        finished.set()
+        counter.join()

@@ -1,11 +1,15 @@
 """The ways to name a profile."""
 
+import io
+import threading
+
 import click
 import pytest
 
+from pmlexact.cli import output
 from pmlexact.cli.options import distribution_input
 from pmlexact.support.errors import InputError
-from tests.cli.running import refusal, run_json
+from tests.cli.running import refusal, run, run_json
 
 
 def profile(*arguments, stdin=None):
@@ -142,3 +146,23 @@ def test_weights_are_rescaled(weights, same):
 def test_unusable_distributions_are_named(options, named):
     with pytest.raises(InputError, match=named):
         distribution(options)
+
+
+def test_a_slow_reading_shows_progress(monkeypatch):
+    shown, echo = threading.Event(), click.echo
+
+    class SlowInput(io.BytesIO):
+        def read(self, size=-1):
+            assert size == 0 or shown.wait(30)  # click reads nothing, to tell bytes from text
+            return super().read(size)
+
+    def echo_and_tell(*arguments, **options):
+        echo(*arguments, **options)
+        shown.set()
+
+    monkeypatch.setattr(output, "QUIET_SECONDS", 0)
+    monkeypatch.setattr(click, "echo", echo_and_tell)
+    threads = threading.enumerate()
+    result = run("poly", "--counts", "-", stdin=SlowInput(b"2,1,1"))
+    assert result.stderr.startswith("seconds spent reading standard input")
+    assert result.stdout.startswith("Profile 2,1,1") and set(threading.enumerate()) <= set(threads)
