@@ -69,6 +69,16 @@ def test_csv_is_flat_and_complete(kind):
     assert not any(set(cell) & set("[]{}\n") for row in rows for cell in row.values())
 
 
+def test_new_csv_columns_come_after_the_old():
+    columns = (
+        "id profile n max_support status probability probability_exact pattern_probability "
+        "pattern_probability_exact upper_bound upper_bound_exact level_counts level_probabilities "
+        "level_probabilities_exact continuous_mass continuous_mass_exact unique flags entropy "
+        "renyi_entropy support_size support_coverage distance_to_uniformity log_probability"
+    )
+    assert vectors_csv(vectors(up_to=1)).split("\n")[0] == columns.replace(" ", ",")
+
+
 def test_a_solution_in_csv():
     *_, row, _, _, _ = csv.DictReader(io.StringIO(vectors_csv(vectors(up_to=5))))
     assert (row["profile"], row["level_counts"], row["level_probabilities"]) == (

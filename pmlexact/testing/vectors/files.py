@@ -107,6 +107,8 @@ def _rows(case: Case) -> list[dict[str, Any]]:
             if isinstance(value, dict) and not key.startswith("log_"):
                 fraction = value.get("exact", "")
                 row[f"{key}_exact"] = fraction if len(fraction) <= _LONGEST_CELL else ""
+    if "plug_in" in case:  # a solution's newest column goes last, so that the others stay in place
+        row["log_probability"] = row.pop("log_probability", "")
     terms = case.get("power_sum_terms", [{}])
     return [row | {key: _cell(value) for key, value in term.items()} for term in terms]
 
