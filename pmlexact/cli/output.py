@@ -11,11 +11,8 @@ from typing import Any
 import click
 
 from pmlexact.core.profile import Profile
-from pmlexact.numbers import decimal_text as decimal_text
-from pmlexact.numbers import number_text as number_text
 from pmlexact.support.progress import Progress
-from pmlexact.support.text import counted as counted
-from pmlexact.support.text import shortened, text_table
+from pmlexact.support.text import counted, shortened, text_table
 
 table = text_table
 

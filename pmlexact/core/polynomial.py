@@ -1,9 +1,7 @@
 """The profile probability as a polynomial: in the probabilities, or in their power sums."""
 
-import gc
 import re
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from functools import cache
 from itertools import groupby, islice, repeat
 from math import factorial
@@ -16,6 +14,7 @@ from pmlexact.core.power_sums import add_polynomials, exponential, exponential_c
 from pmlexact.core.profile import Profile, as_profile
 from pmlexact.numbers import shown, whole_number
 from pmlexact.support.errors import InputError
+from pmlexact.support.garbage import collector_paused
 from pmlexact.support.limits import check_limit
 from pmlexact.support.progress import Progress, reported
 
@@ -127,18 +126,6 @@ def _atom_symbols(profile: Profile, support: Any) -> list[Any]:
     return symbols
 
 
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Building a million small lists spends most of its time looking for cycles, and has none."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
-
-
 def _power_sum_pieces(
     profile: Profile, name: str = "s{}", progress: Progress | None = None
 ) -> tuple[list[int], Iterator[fmpq_mpoly]]:
@@ -181,7 +168,7 @@ def power_sum_terms(profile: Profile) -> tuple[list[int], list[Term]]:
     return orders, [(tuple(map(int, powers)), int(c)) for powers, c in terms]
 
 
-@_no_garbage_collection()
+@collector_paused()
 def power_sum_polynomial(profile: Profile) -> Any:
     """The probability of the profile on any support, as a sympy `Poly` in s_j = sum_i p_i^j.
 

@@ -7,7 +7,7 @@ from pmlexact.optimize.blocks import Block, Problem, Start
 from pmlexact.optimize.fit import Fit
 
 GROWTH = 8
-NEARLY_DUST = 1e-2  # a level's sum of squared means: twice its expected number of repeats
+NEARLY_CONTINUOUS = 1e-2  # a level's sum of squared means: twice its expected number of repeats
 
 
 def scan_last_level(
@@ -50,7 +50,7 @@ def scan_last_level(
         if trusted and gain < shortfall(fits[best]) / 8:
             return
         *head, last = template.blocks
-        if target > 1e9 * best and last.mass * last.mean < NEARLY_DUST:
+        if target > 1e9 * best and last.mass * last.mean < NEARLY_CONTINUOUS:
             if limit := problem.admit(head, template.continuous + last.mass):
                 fit(limit)
             return

@@ -166,7 +166,7 @@ def climb(
     """Move `masses` uphill in place, by at most `steps` damped Newton steps.
 
     Returns the objective, and whether the climb has ended: at a peak, where a block vanishes, or
-    close to a peak that is far below `to_beat`. Dust that starts at zero stays there.
+    close to a peak that is far below `to_beat`. Continuous mass of zero stays zero.
     """
     blocks = len(masses)
     slope, curvature = np.empty(blocks), np.empty((blocks, blocks))

@@ -49,7 +49,7 @@ def read_text(source: Source) -> str:
     return _without_preamble(text.replace("\r\n", "\n").replace("\r", "\n"))
 
 
-def decode(content: bytes, max_bytes: int = MAX_FILE_BYTES) -> str:
+def decode(content: bytes, max_bytes: int = MAX_FILE_BYTES, advice: str = TOO_LARGE) -> str:
     """The text in these bytes, which may be gzipped."""
     if content.startswith(_WORKBOOK_STARTS):
         raise InputError("the file is a workbook or a zip archive; save the sheet as CSV")
@@ -59,7 +59,7 @@ def decode(content: bytes, max_bytes: int = MAX_FILE_BYTES) -> str:
     except (EOFError, gzip.BadGzipFile, zlib.error) as error:
         raise InputError(f"the gzip file is damaged: {error}") from None
     if len(content) > max_bytes:
-        raise LimitError(f"the file is larger than {max_bytes >> 20} MB. {TOO_LARGE}")
+        raise LimitError(f"the file is larger than {max_bytes >> 20} MB. {advice}")
     found = from_bytes(content, cp_isolation=["ascii", "utf_8", "utf_16", "cp1252"], **_FIRST_FIT)
     if not found or "\0" in (text := str(found.best())) or text.startswith("\xef\xbb\xbf"):
         raise InputError("the file is damaged or not text; save it as CSV or as plain UTF-8 text")

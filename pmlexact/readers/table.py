@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from statistics import multimode
 
 from pmlexact.numbers import shown
 from pmlexact.readers.cells import cell_number, heads_labels, is_number, is_number_like, label
 from pmlexact.readers.grid import LAYOUT_ROWS, MAX_ROWS, TOO_LARGE, Row, Rows
+from pmlexact.support.caching import cached_property
 from pmlexact.support.errors import InputError
 from pmlexact.support.limits import check_limit
 

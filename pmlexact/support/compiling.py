@@ -9,12 +9,10 @@ that Python calls, and only that function is cached.
 """
 
 import dis
-import gc
 import logging
 import multiprocessing
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import cache
 from typing import Any, TypeVar
 
@@ -24,6 +22,7 @@ from numba.core.compiler_lock import global_compiler_lock
 
 from pmlexact.support.compile_borrowing import SkipCountingIfBorrowed
 from pmlexact.support.compile_cache import CodeCache
+from pmlexact.support.garbage import collector_paused
 from pmlexact.support.stopping import discount_compiling
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -139,7 +138,7 @@ class _Entry(registry.CPUDispatcher):
 
     def compile(self, signature: Any) -> Any:
         # Timed inside the lock, so that threads which wait for it do not count the time again.
-        with global_compiler_lock, _collector_paused():
+        with global_compiler_lock, collector_paused():
             started = time.monotonic()
             try:
                 return super().compile(signature)
@@ -151,18 +150,6 @@ class _Entry(registry.CPUDispatcher):
         for environment in result.referenced_envs or result._find_referenced_environments():
             result.library.codegen.set_env(environment.env_name, environment)
         super().add_overload(result)
-
-
-@contextmanager
-def _collector_paused() -> Iterator[None]:
-    """numba makes millions of lasting objects, which Python would search for cycles in vain."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
 
 
 @cache

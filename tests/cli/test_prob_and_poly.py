@@ -6,7 +6,7 @@ from flint import fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from pmlexact.cli.output import decimal_text, number_text
+from pmlexact.numbers import decimal_text, number_text
 from tests import oracle
 from tests.cli.running import refusal, run, run_json
 
@@ -16,8 +16,10 @@ def probability(*arguments):
 
 
 @given(st.lists(st.integers(1, 5), min_size=1, max_size=3), st.integers(0, 3), st.data())
-def test_prob_equals_brute_force(weights, dust, data):
-    *atoms, mass = (Fraction(weight, sum(weights) + dust) for weight in [*weights, dust])
+def test_prob_equals_brute_force(weights, continuous, data):
+    *atoms, mass = (
+        Fraction(weight, sum(weights) + continuous) for weight in [*weights, continuous]
+    )
     counts = data.draw(st.sampled_from(list(oracle.partitions(4))))
     written, dist = ",".join(map(str, counts)), ",".join(map(str, atoms))
     expected = oracle.profile_law(4, atoms, mass).get(tuple(counts), 0)

@@ -13,9 +13,9 @@ def counts(max_part=4, max_symbols=6):
 def masses(draw, max_atoms=4):
     """Atoms, often with ties and zeros, and a continuous mass."""
     weights = draw(st.lists(st.integers(0, 5), max_size=max_atoms))
-    dust = draw(st.sampled_from([0, 0, 1, 4])) or int(not any(weights))
-    total = sum(weights) + dust
-    return [Fraction(weight, total) for weight in weights], Fraction(dust, total)
+    continuous = draw(st.sampled_from([0, 0, 1, 4])) or int(not any(weights))
+    total = sum(weights) + continuous
+    return [Fraction(weight, total) for weight in weights], Fraction(continuous, total)
 
 
 def levels(max_count=12):

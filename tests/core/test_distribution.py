@@ -87,8 +87,8 @@ def test_computed_levels_are_sorted_and_checked():
     masses(), st.sampled_from([0, 0.5, 1, 2, 3.5, math.inf]), st.sampled_from([2, 4, 10, math.e])
 )
 def test_entropies_match_their_definitions(mass, order, base):
-    atoms, dust = [float(p) for p in mass[0] if p], mass[1]
-    if not atoms or (dust and order <= 1):
+    atoms, continuous = [float(p) for p in mass[0] if p], mass[1]
+    if not atoms or (continuous and order <= 1):
         expected = math.inf
     elif order == 1:
         expected = -sum(p * math.log(p, base) for p in atoms)

@@ -47,9 +47,9 @@ LINEAR = {
 }
 
 
-def normalised(parts, dust=0):
-    whole = sum(parts) + dust
-    return [Fraction(part, whole) for part in parts], Fraction(dust, whole)
+def normalised(parts, continuous=0):
+    whole = sum(parts) + continuous
+    return [Fraction(part, whole) for part in parts], Fraction(continuous, whole)
 
 
 def fraction(number):
@@ -61,8 +61,8 @@ def singletons_squared(profile):
 
 
 @given(weights, st.integers(0, 2), st.integers(1, 6))
-def test_profile_law_equals_enumeration(parts, dust, n):
-    atoms, mass = normalised(parts, dust)
+def test_profile_law_equals_enumeration(parts, continuous, n):
+    atoms, mass = normalised(parts, continuous)
     law = profile_law(Distribution(atoms, mass), n)
     assert {p.counts: value for p, value in law.items()} == oracle.profile_law(n, atoms, mass)
 
@@ -84,8 +84,8 @@ def test_profile_law_of_an_algebraic_distribution():
 
 
 @given(weights, st.integers(0, 2), st.integers(1, 5), st.integers(0, 12))
-def test_risk_of_a_users_function_equals_brute_force(parts, dust, n, thirds):
-    atoms, mass = normalised(parts, dust)
+def test_risk_of_a_users_function_equals_brute_force(parts, continuous, n, thirds):
+    atoms, mass = normalised(parts, continuous)
     eps, truth = Fraction(thirds, 3), Fraction(7, 3)
     law = oracle.law(lambda s: singletons_squared(Profile.from_sample(s)), n, atoms, mass)
     risk = Risk(Distribution(atoms, mass), n, singletons_squared, lambda _: truth)

@@ -6,12 +6,13 @@ import click
 from flint import fmpq
 
 from pmlexact.cli import options
-from pmlexact.cli.output import counted, decimal_text, emit_json, json_listing, table
+from pmlexact.cli.output import emit_json, json_listing, table
 from pmlexact.core.partitions import profile_count, profiles
 from pmlexact.core.profile import Profile
-from pmlexact.numbers import json_count, number_json, shown, whole_number
+from pmlexact.numbers import decimal_text, json_count, number_json, shown, whole_number
 from pmlexact.support.errors import InputError
 from pmlexact.support.limits import check_limit
+from pmlexact.support.text import counted
 
 MAX_N = 10**10
 MAX_LISTED_PARTS = 2 * 10**7

@@ -5,9 +5,10 @@ from pathlib import Path
 import click
 
 from pmlexact.cli import options
-from pmlexact.cli.output import counted, json_listing, progress_bar
+from pmlexact.cli.output import json_listing, progress_bar
 from pmlexact.support.errors import InputError
 from pmlexact.support.files import atomic_write, check_writable
+from pmlexact.support.text import counted
 
 KINDS = ["solutions", "probabilities", "polynomials", "partitions", "risks"]
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from pmlexact.core.profile import Profile, check_max_support
 from pmlexact.numbers import shown, whole_number
 from pmlexact.readers.grid import decode
-from pmlexact.support.errors import InputError, LimitError
+from pmlexact.support.errors import InputError
 from pmlexact.support.json_input import json_decoder
 from pmlexact.support.limits import check_limit
 from pmlexact.testing.grader.answer import MAX_COUNT, Answer, flat_list
@@ -130,13 +130,7 @@ def read_records(source: Source, parse_float: Callable[[str], Any] = float) -> l
 def _documents(data: bytes, parse_float: Callable[[str], Any]) -> Iterator[tuple[int, Any]]:
     decoder = json_decoder(parse_float=parse_float, parse_int=_int_or_text)
     line, counted, position = 1, 0, 0
-    try:
-        text = decode(data, MAX_FILE_BYTES)
-    except LimitError:
-        raise LimitError(
-            f"the file is larger than {MAX_FILE_BYTES >> 20} MB. Split it, or give equal atoms "
-            'as "levels"'
-        ) from None
+    text = decode(data, MAX_FILE_BYTES, 'Split it, or give equal atoms as "levels"')
     try:
         while (gap := _BETWEEN_DOCUMENTS.match(text, position)) and gap.end() < len(text):
             line, counted = line + text.count("\n", counted, gap.end()), gap.end()
