@@ -103,3 +103,8 @@ def test_a_large_sample_gets_only_proved_digits():
     assert 9 < len(digits) < 30 and digits.startswith(
         run_json(*arguments)["log_probability"]["decimal"]
     )
+
+
+def test_poly_shows_progress(monkeypatch):
+    monkeypatch.setattr("pmlexact.cli.output.QUIET_SECONDS", 0)
+    assert re.search(r"\d+ of \d+", run("poly", "1^12").stderr)

@@ -148,3 +148,13 @@ def test_more_digits_than_the_walk_has_come_from_a_sum():
     profile = "25^25,10^30,9^40,3^20,2^30,1^60"
     usual, more = (run_json("solve", profile, "--digits", d)["log_probability"] for d in (17, 40))
     assert more["decimal"].startswith(usual["decimal"]) and len(more["decimal"]) == 42
+
+
+def test_singletons_past_the_provers_limit_are_all_continuous_mass():
+    solution = run_json("solve", "1^170000")
+    assert (solution["status"], solution["levels"]) == ("proven", [])
+    assert solution["continuous_mass"]["exact"] == "1"
+
+
+def test_a_time_limit_too_large_for_a_float_is_no_limit():
+    assert pml([2, 1], time_limit=10**400).status == "proven"
