@@ -21,6 +21,7 @@ from pmlexact.numbers import (
 from pmlexact.results.plot import title
 from pmlexact.results.plug_ins import plug_ins, unseen_symbols
 from pmlexact.results.solution import Solution
+from pmlexact.support.stopping import Stopped
 from pmlexact.support.text import counted
 
 DEFAULT_DIGITS, SUMMARY_DIGITS = 17, 6
@@ -107,8 +108,10 @@ def _status(solution: Solution, digits: int) -> list[tuple[str, str]]:
         uniqueness = {True: " and unique", False: ", but not unique", None: ""}[solution.unique]
         return [("Status", f"proven optimal{uniqueness}")]
     stopped = f"; stopped at the {solution.stopped.replace('_', ' ')}" if solution.stopped else ""
-    if solution.stopped == "node_budget":
+    if solution.stopped == Stopped.NODE_BUDGET:
         stopped += "; --time-limit SECONDS allows a longer proof attempt"
+    elif solution.stopped == Stopped.TIME_LIMIT:  # the user's, or that of the atlas's build
+        stopped += "; a longer --time-limit may get further"
     return [
         ("Upper bound", decimal_text(solution.upper_bound, digits)),
         ("Status", f"best known, not proven{stopped}"),

@@ -18,10 +18,14 @@ _BEYOND = "The atlas ends there; pml solves one profile at a time beyond it"
 def atlas_table(up_to: int | None = None, max_support: int | None = None) -> list[dict[str, Any]]:
     """One row for each profile of the atlas with n <= `up_to`, for `pandas.DataFrame`.
 
+    By default it goes as far as the atlas does, which is less far under a `max_support`.
+
     >>> [row["profile"] for row in atlas_table(4) if not row["uniform"]]
     ['1,1', '1^3', '1^4']
     """
-    largest = shipped().up_to if up_to is None else _checked_size(up_to)
+    coverage = shipped().coverage
+    held = coverage.up_to if max_support is None else coverage.bounded_up_to
+    largest = held if up_to is None else _checked_size(up_to)
     return [_row(each) for n in range(1, largest + 1) for each in _optima(n, max_support)]
 
 

@@ -70,7 +70,7 @@ def test_ctrl_c_during_compiled_code_ends_cleanly(monkeypatch, tmp_path):
     def wrapped_by_numba(*_):
         raise SystemError from KeyboardInterrupt()
 
-    monkeypatch.setattr("pmlexact.proof.attempt.prove", wrapped_by_numba)
+    monkeypatch.setattr("pmlexact.solve._certain", wrapped_by_numba)
     result = run("prove", "2,1", "-o", str(tmp_path / "proof.json"))
     assert (result.exit_code, result.stderr, list(tmp_path.iterdir())) == (
         130,

@@ -62,7 +62,7 @@ def test_human_output_sets_pml_beside_sml():
 
 def test_only_a_proven_solution_is_called_proven():
     text = render_solution(replace(WITH_CONTINUOUS_MASS, stopped="time_limit"))
-    assert "not proven; stopped at the time limit" in text
+    assert "not proven; stopped at the time limit; a longer --time-limit" in text
     assert re.search(r"Upper bound +0\.5\n", text)
     assert "PML distribution" not in text
     proven = replace(WITH_CONTINUOUS_MASS, status="proven")

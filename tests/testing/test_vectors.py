@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from pmlexact import InputError, LimitError, Profile, pml
+from pmlexact import InputError, LimitError, Profile, pml, profiles
 from pmlexact.atlas import Atlas
 from pmlexact.cli.commands import grade as grade_command
 from pmlexact.cli.commands import vectors as vectors_command
@@ -134,11 +134,12 @@ def test_unproved_solutions_are_left_out_by_default(monkeypatch):
     assert (proven["count"], proven["unproven_left_out"], everything["count"]) == (4, 2, 6)
 
 
-def test_cases_as_large_as_the_atlas_holds():
-    document = vectors(up_to=Atlas().up_to, random=30, best_known=True)
+def test_cases_as_large_as_the_atlas_holds(monkeypatch):
+    largest = [(profile, None) for profile in profiles(Atlas().up_to)][::10]
+    monkeypatch.setattr(kinds, "questions", lambda *_, **__: largest)
+    document = vectors(best_known=True)
     VALIDATOR.validate(document)
-    assert max(case["n"] for case in document["cases"]) == Atlas().up_to
-    assert grade(json.dumps(document).encode()).passed == 30
+    assert grade(json.dumps(document).encode()).passed == len(largest)
 
 
 def test_an_optimum_known_by_digits_alone(monkeypatch):

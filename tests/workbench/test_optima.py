@@ -20,6 +20,7 @@ from pmlexact import (
     shtarkov_sum,
 )
 from pmlexact.atlas.archive import Atlas, shipped
+from pmlexact.atlas.coverage import Coverage
 from pmlexact.numbers import Rational
 from tests import oracle
 from tests.core.strategies import masses
@@ -50,6 +51,11 @@ def test_a_limit_on_the_support():
     assert shtarkov_sum(3, max_support=2) == sympy.Rational(7, 4)
     with pytest.raises(LimitError, match="does not hold"):
         shtarkov_sum(4, max_support=1000)
+
+
+def test_by_default_a_table_ends_where_its_class_does(monkeypatch):
+    monkeypatch.setattr(Atlas, "coverage", Coverage(up_to=5, bounded_up_to=3))
+    assert (atlas_table()[-1]["n"], atlas_table(max_support=2)[-1]["n"]) == (5, 3)
 
 
 def test_shtarkov_sums():
