@@ -11,13 +11,22 @@ from pmlexact.testing.vectors.cases import DEFAULT_UP_TO
 
 @st.composite
 def profiles(
-    draw: st.DrawFn, min_n: int = 1, max_n: int = DEFAULT_UP_TO, max_symbols: int | None = None
+    draw: st.DrawFn,
+    min_n: int = 1,
+    max_n: int = DEFAULT_UP_TO,
+    max_support: int | None = None,
+    *,
+    max_symbols: int | None = None,
 ) -> Profile:
-    """Any profile with n in the range and at most `max_symbols` symbols."""
-    if not 1 <= min_n <= max_n or (max_symbols is not None and max_symbols < 1):
+    """Any profile with n in the range and at most `max_support` symbols.
+
+    `max_symbols` is another name for `max_support`.
+    """
+    most = min((limit for limit in (max_support, max_symbols) if limit is not None), default=max_n)
+    if not 1 <= min_n <= max_n or most < 1:
         raise InputError("profiles need 1 <= min_n <= max_n, and room for at least one symbol")
     n = draw(st.integers(min_n, max_n))
-    symbols = draw(st.integers(1, min(n, max_symbols or n)))
+    symbols = draw(st.integers(1, min(n, most)))
     counts, spare = [], n - symbols
     for _ in range(symbols - 1):
         extra = draw(st.integers(0, spare))

@@ -147,3 +147,8 @@ def test_octave_reads_the_vectors_intact(tmp_path, kind):
     )
     echoed = json.loads((tmp_path / "out.json").read_text())
     assert as_octave_sees(echoed) == as_octave_sees(document)
+
+
+@given(profiles(max_support=2), profiles(max_symbols=2))
+def test_both_names_limit_the_symbols_of_a_drawn_profile(first, second):
+    assert max(first.symbols, second.symbols) <= 2
