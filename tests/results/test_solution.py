@@ -82,7 +82,7 @@ def test_a_solution_with_a_computed_probability_pickles():
 def test_the_logarithm_and_the_picture():
     solution = pml(Profile([3, 1, 1]))
     assert solution.log_probability == sympy.log(216) - sympy.log(625) == solution.log_value
-    assert "profile 3, 1, 1" in solution.plot().get_suptitle()
+    assert "profile 3,1,1 (n = 5)" in solution.plot().get_suptitle()
 
 
 def test_a_long_profile_is_shortened_in_the_title():
