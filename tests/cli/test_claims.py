@@ -129,3 +129,10 @@ def test_unusable_input_is_named(experiment, tmp_path):
     )
     assert "past the limit" in refusal("claims", "--bounds-to", "1e9")
     assert "is a file" in refusal("claims", "--report", experiment)
+
+
+def test_both_names_set_the_number_of_symbols():
+    line = "claims", "profile-probability", "--up-to", 3, "--sequences-to", 3
+    assert (
+        run_json(*line, "--max-support", 2) == run_json(*line, "--alphabet", 2) != run_json(*line)
+    )

@@ -18,7 +18,13 @@ if TYPE_CHECKING:
 
 @click.command("claims")
 @click.argument("ids", metavar="[ID]...", nargs=-1)
-@click.option("--alphabet", metavar="K", help="Symbols in the checks on profiles.  [default: 6]")
+@click.option(
+    "--max-support",
+    "--alphabet",
+    "alphabet",
+    metavar="K",
+    help="Symbols in the checks on profiles.  [default: 6]",
+)
 @click.option("--up-to", metavar="N", help="The largest n in those checks.  [default: 14]")
 @click.option("--sequences-to", metavar="N", help="List every sequence up to N.  [default: 6]")
 @click.option("--enumerate-to", metavar="N", help="Visit every profile up to N.  [default: 70]")
