@@ -5,8 +5,10 @@ import numpy as np
 import pytest
 import sympy
 
-from pmlexact import Distribution, InputError, Profile, decimal, pml
+from pmlexact import Certificate, Distribution, InputError, Profile, decimal, pml, verify
 from pmlexact.likelihood.probability import probability_value
+from pmlexact.solve import prove
+from tests.cli.running import run_json
 
 
 def zipf_sample(draws, symbols):
@@ -60,3 +62,39 @@ def test_too_small_a_support_is_refused():
 def test_the_host_may_ask_numpy_to_raise():
     with np.errstate(all="raise"):
         assert pml([40, 3, 1, 1, 1]).distribution.levels[0].count == 1
+        for text, limit in [("3,2,1^3", None), ("3,1^4", 12), ("20,13", 2), ("2^50,1^900", None)]:
+            solution = prove(Profile.parse(text), limit)
+            assert solution.status == verify(solution.certificate).status == "proven"
+        assert prove([14] + [1] * 14, time_limit=1e-9, by_cases=True).status == "best_known"
+        assert np.geterr() == dict.fromkeys(("divide", "over", "under", "invalid"), "raise")
+
+
+@pytest.mark.parametrize("solver", [pml, prove])
+@pytest.mark.parametrize(
+    ("text", "counts", "largest"),
+    [
+        ("2^50,1^900", [9654], 1 / 9654),
+        ("3^10,2^20", [34], 1 / 34),
+        ("6000,4000", [1, 1], 0.6),
+        ("500,300,200", [1, 1, 1], 0.5),
+    ],
+)
+def test_a_family_is_proven_at_any_size(solver, text, counts, largest):
+    solution = solver(Profile.parse(text))
+    assert (solution.status, solution.unique, solution.stopped) == ("proven", True, None)
+    assert [level.count for level in solution.distribution.levels] == counts
+    assert float(solution.distribution.levels[0].probability) == pytest.approx(largest)
+    assert Certificate.from_bytes(solution.certificate).family is not None
+    assert verify(solution.certificate).to_json() == solution.to_json()
+
+
+def test_only_singletons_are_certain_at_any_size():
+    solution = run_json("solve", "1^170000")
+    assert (solution["status"], solution["probability"]["exact"]) == ("proven", "1")
+
+
+@pytest.mark.parametrize("solver", [pml, prove])
+@pytest.mark.parametrize("counts", [[3, 2, 1, 1], [20, 13], [12, 4, 1, 1]])
+def test_a_time_limit_past_any_float_is_no_limit(solver, counts):
+    solution = solver(counts, time_limit=10**400)
+    assert (solution.status, solution.stopped) == ("proven", None)

@@ -7,14 +7,17 @@ import pytest
 
 from pmlexact.atlas import lookup
 from pmlexact.atlas.records import Record
+from pmlexact.proof import verifier
 from tests.atlas.samples import ABAC, VERSION_1, false_record, gap, write_sample
 from tests.cli.running import refusal, run, run_json
+from tests.proof import forgeries
 
 
 @pytest.fixture
 def files(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    for name, source in [("true", lookup(ABAC)), ("gap", gap()), ("false", false_record())]:
+    (tmp_path / "true").write_bytes(forgeries.genuine("2,1,1"))
+    for name, source in [("gap", gap()), ("false", false_record())]:
         (tmp_path / name).write_bytes(source.certificate)
 
 
@@ -47,10 +50,34 @@ def test_a_false_file_exits_1_and_the_others_are_judged(files, jobs):
     assert [case["status"] for case in report["cases"]] == ["best_known", "rejected", "proven"]
 
 
-@pytest.mark.parametrize("content", [b"", b"{}", b"\xff\xfe\x00", lookup(ABAC).certificate[:-20]])
-def test_an_unreadable_file_exits_2_and_is_named(files, tmp_path, content):
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"{}", "not a certificate"),
+        (b"", "the certificate is not JSON"),
+        (b"\xff\xfe\x00", "the certificate is not JSON"),
+        (lookup(ABAC).certificate[:-20], "the certificate is not JSON"),
+    ],
+)
+def test_an_unreadable_file_exits_2_and_is_named(files, tmp_path, content, message):
     (tmp_path / "broken").write_bytes(content)
-    assert refusal("verify", "true", "false", "broken").startswith("Error: broken: not a cert")
+    assert refusal("verify", "true", "false", "broken").startswith(f"Error: broken: {message}")
+
+
+@pytest.mark.parametrize(
+    ("name", "message"),
+    [
+        ("an over of 5,000 nines", "not a certificate"),
+        ("a max_support of 5,000 digits", "not JSON"),
+        ("a max_support of 4,000 digits", "past the limit"),
+        ("a duplicate key in the claim", "'max_support' is given twice"),
+        ("an unknown key in the claim", "'probability' does not belong here"),
+    ],
+)
+def test_a_huge_or_ambiguous_entry_gets_a_short_message(tmp_path, name, message):
+    (path := tmp_path / "odd").write_bytes(forgeries.unreadable()[name])
+    shown = refusal("verify", path)
+    assert message in shown and len(shown) < len(str(path)) + 300
 
 
 @pytest.mark.parametrize(
@@ -117,6 +144,48 @@ def test_a_failure_of_the_checker_is_not_a_false_proof(files):
     assert result.returncode > 1 and b"numba" in result.stderr
 
 
+@pytest.fixture
+def checked(monkeypatch):
+    """The certificates that are really replayed."""
+    seen, check = [], verifier.check
+    monkeypatch.setattr(verifier, "check", lambda *given: seen.append(given[0]) or check(*given))
+    return seen
+
+
+def resumed(*names, exit_code=0):
+    return run_json("verify", *names, "--resume", "journal", "--jobs", 1, exit_code=exit_code)
+
+
+def test_a_resumed_run_replays_only_what_is_not_known_to_be_true(files, checked):
+    resumed("true")
+    assert len(checked) == 1
+    first = resumed("true", "gap")
+    assert len(checked) == 2
+    assert resumed("true", "gap") == first and len(checked) == 2
+    assert first == run_json("verify", "true", "gap", "--jobs", 1)
+    for _ in range(2):
+        assert counts(resumed("true", "gap", "false", exit_code=1)) == (2, 1, 1, 1)
+
+
+def test_a_journal_that_was_cut_in_its_last_line_still_resumes(files, checked, tmp_path):
+    first, journal = resumed("true", "gap"), tmp_path / "journal"
+    journal.write_bytes(journal.read_bytes()[:-30])
+    assert resumed("true", "gap") == first and len(checked) == 3
+    assert resumed("true", "gap") == first and len(checked) == 3
+
+
+def test_an_edited_certificate_is_judged_again(files, tmp_path):
+    resumed("true")
+    (tmp_path / "true").write_bytes(forgeries.false()["a step too few"])
+    assert counts(resumed("true", exit_code=1)) == (0, 1, 0, 0)
+
+
+def test_a_file_that_is_no_journal_is_left_alone(files, tmp_path):
+    before = (tmp_path / "gap").read_bytes()
+    assert "not a journal" in refusal("verify", "true", "--resume", "gap")
+    assert (tmp_path / "gap").read_bytes() == before
+
+
 def test_a_seeded_draw_from_a_range():
     def drawn(seed):
         report = run_json("verify", "--from", 5, "--up-to", 6, "--random", 4, "--seed", seed)
@@ -136,16 +205,17 @@ def test_an_atlas_of_version_1_verifies_whole():
     assert len(run_json("atlas", "table", "--atlas", VERSION_1)["cases"]) == stored
 
 
-def test_it_imports_neither_the_optimiser_nor_the_search(files):
+@pytest.mark.parametrize("runs", [[["true"]], [["--profile", "4,2,1"], ["--up-to", 6]]])
+def test_it_imports_neither_the_optimiser_nor_the_search(files, runs):
     script = (
         "import json, sys\n"
         "from tests.cli.running import run_json\n"
-        "for arguments in (['true'], ['--profile', '4,2,1'], ['--up-to', 6]):\n"
+        f"for arguments in {runs!r}:\n"
         "    assert run_json('verify', *arguments)['verified']\n"
         "print(json.dumps(list(sys.modules)))"
     )
     setup = f"import sys; sys.path[:] = {sys.path!r}\n"
     loaded = set(json.loads(subprocess.check_output([sys.executable, "-c", setup + script])))
     assert "numba" in loaded
-    searching = {"attempt", "search", "strategy", "survey", "prover"}
-    assert not loaded & {"pmlexact.optimize", *(f"pmlexact.proof.{name}" for name in searching)}
+    searching = {"proof.search", "proof.families.finding", "optimize", "solve"}
+    assert not loaded & {f"pmlexact.{name}" for name in searching}
