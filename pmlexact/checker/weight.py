@@ -1,0 +1,85 @@
+"""The weight W of a pattern, and its derivatives (docs/proofs/families.md, "Notation")."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from math import perm, prod
+from typing import Any
+
+from flint import arb, fmpz
+
+from .errors import UnconfirmedError
+
+CONTINUOUS = 0  # the count of atoms that stands for continuous mass
+MAX_MOVES = 2_000_000
+MAX_COEFFICIENT_BITS = 2**31
+
+
+def _selections(available: Sequence[int], most: int) -> Iterator[tuple[int, ...]]:
+    """The sub-multisets with at most `most` members."""
+    if not any(available) or not most:
+        yield (0,) * len(available)
+        return
+    for first in range(min(available[0], most) + 1):
+        for rest in _selections(available[1:], most - first):
+            yield (first, *rest)
+
+
+class Weight:
+    """W as a polynomial in the probabilities of levels with these counts of atoms.
+
+    The levels take their symbols in turn. A state lists how many symbols of each count are left.
+    """
+
+    def __init__(self, profile: Sequence[int], counts: Sequence[int]) -> None:
+        fingerprint = Counter(profile)
+        self.n, self.counts, self.fingerprint = sum(profile), counts, fingerprint
+        self.turns: list[tuple[int, list[tuple[int, int, int, fmpz]]]] = []
+        # The last to choose has no choice, so that should be the one with the most.
+        order = sorted(range(len(counts)), key=lambda j: (counts[j] == CONTINUOUS, counts[j]))
+        states, total, bits = {tuple(fingerprint.values()): 0}, 0, 0
+        for j in order:
+            moves, atoms = [], counts[j]
+            following: dict[tuple[int, ...], int] = {}
+            for left, source in states.items():
+                for taken in [left] if j == order[-1] else _selections(left, atoms or self.n):
+                    symbols = sum(taken)
+                    draws = sum(a * t for a, t in zip(fingerprint, taken, strict=True))
+                    total, bits = total + 1, bits + symbols * atoms.bit_length()
+                    if total > MAX_MOVES or bits > MAX_COEFFICIENT_BITS:
+                        raise UnconfirmedError("the distribution's probability is too much work")
+                    if symbols > atoms if atoms else draws > symbols:
+                        continue
+                    ways = fmpz(atoms - symbols + 1).rising(symbols) if atoms else fmpz(1)
+                    ways *= prod(map(fmpz.bin_uiui, left, taken))
+                    rest = tuple(a - b for a, b in zip(left, taken, strict=True))
+                    moves.append((source, following.setdefault(rest, len(following)), draws, ways))
+            self.turns.append((j, moves))
+            states = following
+
+    def __call__(
+        self, values: Sequence[Any], *by: int, reduce: Callable[[Any], Any] = lambda x: x
+    ) -> Any:
+        """W at these values of any ring, differentiated in the levels `by`."""
+        zero = values[0] * 0
+        sums = {0: zero + 1}
+        for j, moves in self.turns:
+            order, following = by.count(j), dict[int, Any]()
+            powers, power, reached = {}, zero + 1, order
+            for draws in sorted({move[2] for move in moves if move[2] >= order}):
+                if draws > reached:
+                    power, reached = reduce(power * values[j] ** (draws - reached)), draws
+                powers[draws] = power * perm(draws, order)
+            for source, target, draws, ways in moves:
+                if draws >= order and source in sums:
+                    term = sums[source] * powers[draws] * ways
+                    following[target] = following.get(target, zero) + term
+            sums = {state: reduce(value) for state, value in following.items()}
+        return sums.get(0, zero)
+
+    def patterns(self, factorial: Callable[[Any], Any] = lambda k: arb(k + 1).gamma()) -> Any:
+        """The number of patterns that have the profile."""
+        repeats = (factorial(a) ** k * factorial(k) for a, k in self.fingerprint.items())
+        return factorial(self.n) / prod(repeats)
+
+    def probability(self, values: Sequence[arb]) -> arb:
+        return self.patterns() * self(values)
