@@ -140,7 +140,7 @@ class Facts:
         mass, atom = box[..., MASS], box[..., ATOM]
         counted, tail = counts > 0, batch.kinds == TAIL
         at_most(atom, Interval(self.profile[0]))
-        at_most(mass, Interval(self.profile.count(1)).where(batch.kinds == CONTINUUM))
+        at_most(mass, Interval(self.profile.count(1)).where(batch.kinds == CONTINUUM, self.n))
         taken = np.minimum(counts.cumsum(1) + tail, len(self.profile))
         cap = self.largest_counts[taken] - mass.bottom @ np.tri(width, k=-1).T
         at_most(mass, cap.where(counted))

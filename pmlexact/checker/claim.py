@@ -1,7 +1,7 @@
 """The claimed distribution, in both forms (docs/certificates.md and docs/proofs/families.md)."""
 
 from collections.abc import Sequence
-from functools import cached_property, cmp_to_key
+from functools import cached_property, cmp_to_key, reduce
 from itertools import pairwise
 from typing import Any
 
@@ -46,9 +46,6 @@ class Field:
             expect(isolated, "the field's interval must hold exactly one root")
         self.unit = self.f.derivative()
 
-    def reduce(self, g: fmpq_poly) -> fmpq_poly:
-        return g % self.f
-
     def read(self, number: Any) -> fmpq_poly:
         """A number times `unit`, so that no form of it needs a division in the field."""
         if type(number) is not dict:
@@ -58,7 +55,7 @@ class Field:
         g = _polynomial(coefficients)
         expect(self.f.degree() > max(g.degree(), 1), "a number needs a field of higher degree")
         expect(integer(over) > 0, "a denominator must be positive")
-        return self.reduce(g * self.unit if form == "plain" else g) / integer(over)
+        return (g * self.unit % self.f if form == "plain" else g) / integer(over)
 
     def _narrow(self, bits: int) -> None:
         """Newton's method guesses a part of the interval, and an exact change of sign decides."""
@@ -76,14 +73,15 @@ class Field:
     def ball(self, g: fmpq_poly) -> arb:
         """The value, to the working precision. It is exactly 0, or else its sign is certain."""
         wanted = bits = ctx.prec
-        while g != 0:
+        if g.numer() % self.f.numer() == 0:
+            return arb(0)
+        while True:
             bits *= 2
             self._narrow(bits)
             with ctx.workprec(bits):
                 value = arb_poly(g.numer())(arb(self.lo).union(arb(self.hi))) / g.denom()
             if value.rel_accuracy_bits() >= wanted:
                 return value
-        return arb(0)
 
     def value(self, g: fmpq_poly, degree: int = 1) -> arb:
         """A form of this degree in numbers that `read` gave, freed of their units."""
@@ -182,19 +180,24 @@ class Claim:
         excess = self.probability - bound
         if self.exact is None or not excess.contains(0):
             return excess
-        weight = self.weight(self.exact, reduce=self.field.reduce)
+        weight = self.weight(self.exact)
         scaled = weight * self.weight.patterns(fmpz.fac_ui) - self.field.unit**self.n * bound
-        return self.field.value(self.field.reduce(scaled), self.n)
+        return self.field.value(scaled, self.n)
 
     def _slope_over_first(self, weight: Weight, level: int) -> arb:
         """psi' at a level less psi' at the first, up to a positive factor (Lemma 16)."""
         first, this = self.counts[0] or 1, weight.counts[level] or 1
-        if self.exact is None:
-            at = [*self.values, arb(0)]
+
+        def difference(at: list[Any]) -> Any:
             return weight(at, level) * first - weight(at, 0) * this
-        exact, reduce = [*self.exact, fmpq_poly()], self.field.reduce
-        slopes = [weight(exact, j, reduce=reduce) for j in (level, 0)]
-        return self.field.value(slopes[0] * first - slopes[1] * this, self.n - 1)
+
+        rounded: arb = difference([*self.values, arb(0)])
+        if self.exact is None or not rounded.contains(0):
+            return rounded
+        # The form is homogeneous, and integers multiply faster than fractions.
+        common = reduce(fmpz.lcm, [p.denom() for p in self.exact])
+        whole = [(p * common).numer() for p in [*self.exact, fmpq_poly()]]
+        return self.field.value(fmpq_poly(difference(whole)), self.n - 1)
 
     @cached_property
     def stationary(self) -> bool:

@@ -4,6 +4,8 @@ Each test takes a batch and its nodes' own numbers. It returns an excess for eac
 negative only if the condition holds at every maximiser of that node.
 """
 
+from collections.abc import Sequence
+from fractions import Fraction
 from functools import cache, cached_property, reduce
 from itertools import combinations_with_replacement
 from typing import Any
@@ -11,12 +13,12 @@ from typing import Any
 import numpy as np
 from flint import arb, fmpq, fmpq_mpoly_ctx, fmpq_poly
 
-from .boxes import ATOM, CONTINUUM, LEVEL, MASS, SHARE, TAIL, WINDOW, Z1, Z2, Batch, Layout
+from .boxes import ATOM, COLUMNS, CONTINUUM, LEVEL, MASS, SHARE, TAIL, WINDOW, Z1, Z2, Batch, Layout
 from .claim import Claim
 from .hulls import Hull, Poisson, Shapes, outer, priced, surpluses
 from .interval import Array, Interval, smallest_pivot
 from .ring import Ring
-from .rules import fits
+from .rules import MisfitError, fits
 from .tails import Basis, Tails
 from .weight import Weight
 
@@ -153,7 +155,7 @@ class Conditions:
         sign, a, b = numbers.T
         return self._signed(batch, self._plain(batch), sign, self.shapes.bernstein(order, a, b))
 
-    def small_atoms(self, batch: Batch, end: Array) -> Array:
+    def pieces_cover_tail(self, batch: Batch, end: Array) -> Array:
         return batch.box.hi[:, -1, ATOM] - np.nextafter(end[:, 0], np.inf)
 
     def no_continuous_mass(self, batch: Batch, _: Array) -> Array:
@@ -186,20 +188,87 @@ class Conditions:
         fits(not any(left) and (layout[-1][0] == CONTINUUM or not self.claim.continuous))
         return places
 
-    def concave(self, batch: Batch, _: Array, layout: Layout) -> Array:
-        """Lemmas 16 and 27."""
-        places, box, blocks = self._hold_claim(layout), batch.box.copy(), len(layout)
+    def _toward_claim(self, masses: Interval, layout: Layout) -> Batch:
+        """The least boxes that hold these masses and the claim, which must meet Lemma 16."""
+        places, box = self._hold_claim(layout), Interval.zeros(*masses.shape, COLUMNS)
         fits(self.claim.stationary and (None not in places or self.claim.slope_at_zero <= 0))
-        for i, (place, (_kind, count)) in enumerate(zip(places, layout, strict=True)):
+        for i, (place, (_, count)) in enumerate(zip(places, layout, strict=True)):
             mass = arb(0) if place is None else self.claim.values[place] * (count or 1) * self.n
-            box[:, i, MASS] = box[:, i, MASS].hull(Interval.around(mass)).meet(Interval(0, self.n))
-        factors = self._factors(Batch(batch.kinds, batch.counts, box), orders=3)
-        hessian = Interval.zeros(len(batch.kinds), 2**blocks, blocks, blocks)
-        for i, j in combinations_with_replacement(range(blocks), 2):
+            box[:, i, MASS] = masses[:, i].hull(Interval.around(mass)).meet(Interval(0, self.n))
+        layouts = np.tile(layout, (masses.shape[0], 1, 1))
+        return Batch(layouts[..., 0], layouts[..., 1], box)
+
+    def _hessian(self, batch: Batch, in_p: Sequence[Interval] = ()) -> Interval:
+        """The Hessian's hull. A further factor comes with its derivatives in a last variable p."""
+        factors, blocks = self._factors(batch, orders=3), batch.kinds.shape[1]
+        if in_p:
+            factors.append([Hull(x, Interval(0)) for x in in_p])
+        hessian = Interval.zeros(len(batch.kinds), 2**blocks, len(factors), len(factors))
+        for i, j in combinations_with_replacement(range(len(factors)), 2):
             hulls = [factor[(i, j).count(k)] for k, factor in enumerate(factors)]
             hessian[..., i, j] = hessian[..., j, i] = self._gamma(batch, hulls)[..., 0]
-        radii = Interval((hessian - hessian.middle).magnitude) @ np.ones((blocks, 1))
-        return -smallest_pivot(-(radii.top * np.eye(blocks) + hessian.middle)).min(1)
+        return hessian
+
+    @staticmethod
+    def _negative_definite(hessian: Interval) -> Array:
+        """Lemma 27."""
+        size = hessian.shape[-1]
+        radii = Interval((hessian - hessian.middle).magnitude) @ np.ones((size, 1))
+        return -smallest_pivot(-(radii.top * np.eye(size) + hessian.middle)).min(1)
+
+    def concave(self, batch: Batch, _: Array, layout: Layout) -> Array:
+        """Lemma 16."""
+        box = self._toward_claim(batch.box[..., MASS], layout)
+        return self._negative_definite(self._hessian(box))
+
+    @cached_property
+    def _chi(self) -> list[Fraction]:
+        """The coefficients of exp(n) chi at a rational claim, from the highest degree down."""
+        ring = self.ring
+        element = (ring.sizes == 0).astype(object)
+        for level, count in enumerate(self.claim.counts):
+            if (atom := self.claim.rational(level)) is None:
+                raise MisfitError
+            mass = Fraction(int(atom.p), int(atom.q)) * (count or 1) * self.n
+            factor = [
+                x * mass ** sum(S) for x, S in zip(ring.level(count), ring.parts, strict=True)
+            ]
+            element = element @ np.array([*factor, 0], dtype=object)[ring.quotient]
+        terms = element[ring.complement] * np.array(ring.log)
+        return [Fraction(sum(terms[ring.sizes == size])) for size in range(self.n, 1, -1)]
+
+    def small_atoms(self, batch: Batch, _: Array, layout: Layout) -> Array:
+        """Lemma 16b, where `layout` has continuous mass in the pool's place."""
+        ring, pool, masses = self.ring, len(layout) - 1, batch.box[..., MASS]
+        s = masses[:, pool:] @ np.ones((masses.shape[1] - pool, 1))
+        s = s.meet(self.n - masses[:, :pool] @ np.ones((pool, 1)))
+        near = self._toward_claim(Interval.join([masses[:, :pool], s]), layout)
+        t = batch.box.hi[:, pool:, ATOM].max(1)
+        p = (s.top * np.minimum(t[:, None], s.hi)).hull(Interval(0))[..., None]
+        # Horner's rule, without the partial sums that are negative, bounds chi on [0, t].
+        kappa = np.zeros(len(t), dtype=object)
+        for coefficient in self._chi:
+            kappa = np.maximum(kappa * [Fraction(x) for x in t] + coefficient, 0)
+        # Each component of a power of Lambda has terms of one sign, and so lies between the
+        # powers of lambda(0) and lambda(t).
+        log = Interval.of(ring.log).where(ring.sizes >= 2, 0)
+        sizes = Interval(np.stack([0 * t, t])).powers(self.n)[..., np.maximum(ring.sizes - 2, 0)]
+        ends = (sizes * log).reshape(2 * len(t), 1, -1)
+        powers = [Interval(np.broadcast_to(ring.sizes == 0, ends.shape))]
+        for _power in range(self.n // 2 + 2):
+            powers.append(ring.multiply(powers[-1], ends))
+        ranges = [x[: len(t)].hull(x[len(t) :]) for x in powers]
+        in_p = []
+        for j in range(3):
+            series = ranges[j + self.n // 2]
+            for k in range(self.n // 2, 0, -1):
+                series = ranges[j + k - 1] + series * p / k
+            in_p.append(series)
+        hessian = self._hessian(near, in_p)
+        extra = 2 * Interval.of(kappa[:, None]) * Interval.around(arb(-self.n).exp())
+        hessian[..., pool, pool] = hessian[..., pool, pool] + extra
+        allowed = (t <= 1) & ((kappa == 0) | (not self.claim.continuous))
+        return np.where(allowed, self._negative_definite(hessian), 1 + t)
 
     def _eliminants(self, layout: Layout) -> list[list[Interval] | None]:
         """For each free block, its eliminant's real roots but the claim's; None if it is zero."""

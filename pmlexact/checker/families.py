@@ -202,7 +202,7 @@ def _check_region(claim: Claim, score: Score, region: Box, pairs: list[int]) -> 
                 terms[tuple(powers)] += (x[j] - x[j + 1]) ** 2 - x[j] - x[j + 1]
             exact = claim.exact if len(claim.counts) > 1 else None
             slope: Any = sum(c * prod(map(pow, exact or claim.values, e)) for e, c in terms.items())
-            slope = claim.field.value(claim.field.reduce(slope), claim.n) if exact else slope
+            slope = claim.field.value(slope, claim.n) if exact else slope
             if not slope.is_zero():
                 require_positive(-slope, "two equal atoms would gain by parting")
 

@@ -140,6 +140,8 @@ def _count_children(letter: str, arguments: tuple[Any, ...]) -> int | None:
             return 1
         case ["L", int(1), int()]:
             return 0
+        case ["D", int(i)] if i >= 0:
+            return 0
         case ["S" | "Z" | "V", int(i), theta] if i >= 0 and theta >= 0:
             return 2
         case ["P", theta] if theta > LEAST_THRESHOLD:

@@ -146,6 +146,9 @@ class Rules:
                 return self.merge(node, sign, atoms)
             case ["T", continuous, least, most, *pieces]:
                 return self.collapse(node, continuous, least, most, pieces[::2], pieces[1::2])
+            case ["D", i]:
+                fits(_kind(node, i))
+                return [Condition("small_atoms", ((*node.layout[:i], (CONTINUUM, 0)),))], []
             case ["F"]:
                 return [], [self.few_atoms()]
         return [Condition({"C": "concave", "A": "algebra"}[step.letter], (node.layout,))], []
@@ -219,7 +222,7 @@ class Rules:
             Condition("piece", (abs(sign),), (np.sign(sign), float(a.lo), float(b.hi)))
             for sign, a, b in zip(signs, edges, edges[1:], strict=False)
         ]
-        conditions.append(Condition("small_atoms", (), (float(edges[-1].hi),)))
+        conditions.append(Condition("pieces_cover_tail", (), (float(edges[-1].hi),)))
         implied = not among_all or 1 not in self.facts.profile or signs[0] in (NEGATIVE, RISING)
         if not continuous and not implied:
             conditions.append(Condition("no_continuous_mass"))
@@ -236,6 +239,9 @@ class Rules:
             if count:  # Lemma 15.3
                 share = Interval((z1 + z2).lo, node.box.hi[i, SHARE])
                 share = share.meet((z1 / Interval(count, count + 1)).sqrt())
+                if share.lo > share.hi:
+                    children += [None, None]
+                    continue
                 atom = (share * s).meet(Interval(floor, t.hi))
                 level, ceiling = [(LEVEL, count, atom)], atom.hi
             with_lone = level + _group(1, floor, ceiling) + rest if count < room else []

@@ -56,24 +56,27 @@ class Weight:
             self.turns.append((j, moves))
             states = following
 
-    def __call__(
-        self, values: Sequence[Any], *by: int, reduce: Callable[[Any], Any] = lambda x: x
-    ) -> Any:
+    def __call__(self, values: Sequence[Any], *by: int) -> Any:
         """W at these values of any ring, differentiated in the levels `by`."""
         zero = values[0] * 0
         sums = {0: zero + 1}
         for j, moves in self.turns:
-            order, following = by.count(j), dict[int, Any]()
+            order = by.count(j)
             powers, power, reached = {}, zero + 1, order
             for draws in sorted({move[2] for move in moves if move[2] >= order}):
                 if draws > reached:
-                    power, reached = reduce(power * values[j] ** (draws - reached)), draws
+                    power, reached = power * values[j] ** (draws - reached), draws
                 powers[draws] = power * perm(draws, order)
+            # Terms with the same power are added first, as products may be of long polynomials.
+            gathered: dict[tuple[int, int], Any] = {}
             for source, target, draws, ways in moves:
                 if draws >= order and source in sums:
-                    term = sums[source] * powers[draws] * ways
-                    following[target] = following.get(target, zero) + term
-            sums = {state: reduce(value) for state, value in following.items()}
+                    gathered[target, draws] = (
+                        gathered.get((target, draws), zero) + sums[source] * ways
+                    )
+            sums = {}
+            for (target, draws), total in gathered.items():
+                sums[target] = sums.get(target, zero) + total * powers[draws]
         return sums.get(0, zero)
 
     def patterns(self, factorial: Callable[[Any], Any] = lambda k: arb(k + 1).gamma()) -> Any:
