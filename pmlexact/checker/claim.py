@@ -23,11 +23,17 @@ def _polynomial(coefficients: Any) -> fmpq_poly:
 
 def _count_roots(f: fmpq_poly, lo: fmpq, hi: fmpq) -> int:
     """The roots of an irreducible polynomial in an interval, by Descartes' rule and halving."""
-    on_unit_interval = f(fmpq_poly([lo, hi - lo]))
-    on_half_line = fmpq_poly(on_unit_interval.coeffs()[::-1])(fmpq_poly([1, 1]))
-    changes = sum(a != b for a, b in pairwise(c > 0 for c in on_half_line.numer().coeffs() if c))
-    middle = (lo + hi) / 2
-    return changes if changes < 2 else _count_roots(f, lo, middle) + _count_roots(f, middle, hi)
+    roots, pieces = 0, [(lo, hi)]
+    for a, b in pieces:
+        on_half_line = fmpq_poly(f(fmpq_poly([a, b - a])).coeffs()[::-1])(fmpq_poly([1, 1]))
+        changes = sum(
+            x != y for x, y in pairwise(c > 0 for c in on_half_line.numer().coeffs() if c)
+        )
+        if changes < 2:
+            roots += changes
+        else:
+            pieces += [(a, (a + b) / 2), ((a + b) / 2, b)]
+    return roots
 
 
 class Field:
@@ -62,7 +68,7 @@ class Field:
         gain, rising = 1, self.f(self.hi) > 0
         while (width := self.hi - self.lo) * 2**bits > 1:
             middle, step = (self.lo + self.hi) / 2, width / 2 ** (gain + 1)
-            guess = middle - self.f(middle) / self.unit(middle)
+            guess = middle - self.f(middle) / (self.unit(middle) or 1)
             cell = self.lo + step * ((guess - self.lo) / step).floor()
             for point in (middle, cell - step, cell + step):
                 if self.lo < point < self.hi:

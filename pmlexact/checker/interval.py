@@ -192,7 +192,7 @@ class Interval:
         right = [b, s + slack * size + TINY, size + s]
         if gather is not None:
             zero = np.zeros((*b.shape[:-1], 1))
-            right = [np.concatenate([x, zero], -1).take(gather, -1) for x in right]
+            right = [np.concatenate([zero, x], -1).take(gather + 1, -1) for x in right]
         middle = a @ right[0]
         radius = (abs(a) @ right[1] + r @ right[2]) * (1 + slack) + TINY
         return _outward(middle - radius, middle + radius)

@@ -10,18 +10,20 @@ from flint import arb, fmpz
 from .errors import UnconfirmedError
 
 CONTINUOUS = 0  # the count of atoms that stands for continuous mass
-MAX_MOVES = 2_000_000
+MAX_ENTRIES = 5_000_000  # in all the selections of symbols
 MAX_COEFFICIENT_BITS = 2**31
 
 
 def _selections(available: Sequence[int], most: int) -> Iterator[tuple[int, ...]]:
     """The sub-multisets with at most `most` members."""
-    if not any(available) or not most:
-        yield (0,) * len(available)
-        return
-    for first in range(min(available[0], most) + 1):
-        for rest in _selections(available[1:], most - first):
-            yield (first, *rest)
+    kinds = [i for i, count in enumerate(available) if count]
+    stack = [((0,) * len(available), 0, most)]
+    while stack:
+        taken, first, room = stack.pop()
+        yield taken
+        for position, i in enumerate(kinds[first:] if room else [], first):
+            if taken[i] < available[i]:
+                stack.append(((*taken[:i], taken[i] + 1, *taken[i + 1 :]), position, room - 1))
 
 
 class Weight:
@@ -44,8 +46,8 @@ class Weight:
                 for taken in [left] if j == order[-1] else _selections(left, atoms or self.n):
                     symbols = sum(taken)
                     draws = sum(a * t for a, t in zip(fingerprint, taken, strict=True))
-                    total, bits = total + 1, bits + symbols * atoms.bit_length()
-                    if total > MAX_MOVES or bits > MAX_COEFFICIENT_BITS:
+                    total, bits = total + len(taken), bits + symbols * atoms.bit_length()
+                    if total > MAX_ENTRIES or bits > MAX_COEFFICIENT_BITS:
                         raise UnconfirmedError("the distribution's probability is too much work")
                     if symbols > atoms if atoms else draws > symbols:
                         continue
