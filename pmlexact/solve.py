@@ -9,6 +9,7 @@ from functools import partial
 
 from pmlexact import atlas
 from pmlexact.core.distribution import Distribution, as_distribution
+from pmlexact.core.partitions import profile_count
 from pmlexact.core.profile import Profile, as_profile, check_max_support
 from pmlexact.proof.certificate import Certificate
 from pmlexact.proof.limits import check_provable, is_provable
@@ -22,7 +23,9 @@ from pmlexact.support.text import counted
 
 SOLVE_TIME_LIMIT, PROVE_TIME_LIMIT = 60.0, 600.0
 QUICK_WORK = 150_000  # what `pml()` spends on a proof by default, in the units of `Search.work`
+QUICK_TABLE_SIZE = 200_000  # sub-profiles times monomials, past which it tries none
 ALWAYS_EXACT_UP_TO = 14  # to this n, `prove()` spends seconds if need be on an exact distribution
+DIRECT_SUPPORT = 7  # up to here, a level for each atom is quicker than a proof among all
 FAMILY_EXACT_UP_TO = 100  # past this n, a family's irrational optimum is given by its digits
 
 
@@ -150,11 +153,11 @@ def _exact_if_cheap(profile: Profile, point: Distribution, effort: int) -> Distr
 def _goal(
     profile: Profile, max_support: int | None, distribution: Distribution, deadline: float
 ) -> Certificate:
-    """The claim to prove. A limit on the support that is too large is dropped if it seems idle."""
+    """The claim to prove. A large limit on the support is dropped if it seems not to bind."""
     from pmlexact import optimize
 
     among_all = False
-    if max_support is not None and not is_provable(profile, max_support):
+    if max_support is not None and max_support > max(distribution.atom_count, DIRECT_SUPPORT):
         among_all = optimize.search(profile, None, deadline).fits(max_support)
     return Certificate(profile, max_support, distribution, among_all=among_all)
 
@@ -170,6 +173,12 @@ def _by_cases(
     return replace(verify(certificate, progress), stopped=stopped)
 
 
+def _may_be_quick(profile: Profile) -> bool:
+    """Whether one bound is cheap enough for a short proof to have a chance."""
+    sub_profiles = math.prod(symbols + 1 for symbols in profile.fingerprint.values())
+    return sub_profiles * profile_count(profile.n) <= QUICK_TABLE_SIZE
+
+
 def _search(
     profile: Profile,
     max_support: int | None,
@@ -181,10 +190,10 @@ def _search(
 ) -> Solution:
     from pmlexact import optimize
 
-    bound = None
-    if not is_provable(profile):
+    bound, tries_proof = None, is_provable(profile) and (not quick or _may_be_quick(profile))
+    if not tries_proof:
         optimize.check_size(profile)
-        bound = optimize.upper_bound(profile)  # slow enough here to count against the deadline
+        bound = optimize.upper_bound(profile)  # first, so that it counts against the deadline
     if known is None or starts:
         starts = [*starts, known.distribution] if known else starts
         distribution, stopped = optimize.best_known(
@@ -193,7 +202,7 @@ def _search(
     else:
         distribution, stopped = known.distribution, None
     solution = None
-    if stopped is None and is_provable(profile):
+    if stopped is None and tries_proof:
         goal = _goal(profile, max_support, distribution, deadline)
         if is_provable(profile, goal.covered_support):
             # A quick attempt has no deadline, so that its result is the same on every run.

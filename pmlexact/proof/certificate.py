@@ -38,6 +38,8 @@ _NONE = type(None)
 class FalseCertificateError(Exception):
     """A certificate was read, and does not prove its claim."""
 
+    __module__ = "pmlexact"
+
 
 @dataclass(frozen=True)
 class Certificate:

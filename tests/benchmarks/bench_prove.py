@@ -1,17 +1,21 @@
-"""Proofs from nothing, beside SCIP (`pip install pyscipopt`), which works in floats.
+"""Proofs from nothing, each with its replay.
 
-With an argument n, it instead counts the profiles of n that are proved in 20 seconds each.
+With no argument: small ones, beside SCIP (`pip install pyscipopt`), which works in floats.
+With `hard`: five hard profiles and 20 random ones with n = 20. It also runs on release 0.1.0.
+With a number n: how many of 50 random profiles of n are proved in 20 CPU seconds each.
 """
 
+import random
 import sys
 from functools import partial
 
 from pmlexact import Profile, profiles, prove
-from pmlexact.atlas.workers import on_cores
 from pmlexact.core.partitions import profiles_up_to
 from pmlexact.core.polynomial import power_sum_terms
 from tests.benchmarks.timing import Comparison, best_time, report
 
+HARD = ("3,2^6,1^5", "7,3,3,2,2,1^3", "6,5,3,3,1^3", "5,3,2,2,1^3", "4,3,2,2,1^6")
+SEED = 2027
 SCIP_SECONDS = 30
 SCIP_GAP = 1e-6
 
@@ -51,17 +55,30 @@ def against_scip(text, support):
     return Comparison(f"{text} on {support} symbols", ours, peer, theirs, 10)
 
 
-def attempt(profile):
-    return profile, prove(profile, time_limit=20).status
+def drawn(n, count):
+    counts = random.Random(SEED).sample(sorted(profile.counts for profile in profiles(n)), count)
+    return list(map(Profile.from_counts, counts))
+
+
+def timed(chosen, time_limit):
+    total = proved = 0
+    for profile in chosen:
+        seconds, solution = best_time(partial(prove, profile, time_limit=time_limit), 1)
+        print(f"{profile}: {solution.status} in {seconds:.2f} s", flush=True)
+        total, proved = total + seconds, proved + (solution.status == "proven")
+    print(f"{proved} of {len(chosen)} proved, in {total:.1f} s")
+    return 0
 
 
 def main():
-    prove(Profile.parse("4,2,1"))  # compiles
-    if len(sys.argv) > 1:
-        outcomes = list(on_cores(attempt, list(profiles(int(sys.argv[1])))))
-        unproved = [str(profile) for profile, status in outcomes if status != "proven"]
-        print(f"{len(outcomes) - len(unproved)} of {len(outcomes)} proved; not:", *unproved)
-        return 0
+    prove(Profile.parse("4,3,2,1^4"))  # compiles
+    if sys.argv[1:] == ["hard"]:
+        return timed([*map(Profile.parse, HARD), *drawn(20, 20)], None)
+    if sys.argv[1:]:
+        from pmlexact.support.stopping import counting_cpu_time
+
+        with counting_cpu_time():
+            return timed(drawn(int(sys.argv[1]), 50), 20)
     seconds, statuses = best_time(lambda: {prove(p).status for p in profiles_up_to(7)}, 1)
     assert statuses == {"proven"}
     print(f"every profile with n <= 7: {seconds:.2f} s")

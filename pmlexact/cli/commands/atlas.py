@@ -7,7 +7,8 @@ import click
 
 from pmlexact.atlas.coverage import SHIPPED_UP_TO, case_name
 from pmlexact.cli import options
-from pmlexact.cli.output import counted, emit_json, progress_bar
+from pmlexact.cli.output import emit_json, progress_bar
+from pmlexact.support.text import counted
 
 if TYPE_CHECKING:
     from pmlexact.atlas import Atlas

@@ -9,7 +9,7 @@ import numpy as np
 from flint import arb, fmpq
 
 from pmlexact.likelihood.occupancy import pattern_weight
-from pmlexact.numbers import working_precision
+from pmlexact.numbers import to_rational, working_precision
 from pmlexact.proof.kernel.claim import Claim
 from pmlexact.proof.kernel.node import CONTINUOUS, TAIL, Block, Node
 from pmlexact.proof.kernel.poisson import CENTRE, RADIUS
@@ -72,8 +72,8 @@ def _log_atom(parts: Parts) -> fmpq:
 def _gain_coefficients(claim: Claim) -> list[fmpq]:
     """The coefficients of (psi(x) - x psi'(0)) / x^2 at a rational claim, times exp(n)."""
     n, levels = claim.profile.n, claim.distribution.levels
-    counts, sizes = [count for _, count in levels], [fmpq(p) * n for p, _ in levels]
-    continuous = fmpq(claim.distribution.continuous_mass) * n
+    counts, sizes = [count for _, count in levels], [to_rational(p) * n for p, _ in levels]
+    continuous = to_rational(claim.distribution.continuous_mass) * n
     basis, coefficients = sub_profiles(claim.bounds.parts), [fmpq(0)] * (n - 1)
     for shown, rest in zip(basis, reversed(basis), strict=True):
         if sum(shown) >= 2:
@@ -92,7 +92,7 @@ def _most_gain(claim: Claim, largest: float) -> float:
     if most <= 0:
         return 0.0
     with working_precision(BITS):
-        return float_interval((most - min(first, 0)) * arb(-claim.profile.n).exp())[1]
+        return float_interval((most - min(first, fmpq(0))) * arb(-claim.profile.n).exp())[1]
 
 
 def _factors(ring: Ring, parts: Parts, largest: float, most_squares: float) -> list[Floats]:

@@ -40,15 +40,18 @@ def _tail_effects(expansion: Expansion, shape: Shape, weight: Floats, out: Float
     z = shape.ranges
     offset, w_low, w_high = z[OFFSET, 1], z[0, 0] * z[VARIANCE, 0], z[0, 1] * z[VARIANCE, 1]
     z1, z2, z3 = (z[0, 0] + z[0, 1]) / 2, (z[1, 0] + z[1, 1]) / 2, (z[2, 0] + z[2, 1]) / 2
+    # How much of the range of e_3, of e_4, and of W's factor in e_4, each z accounts for.
     width, in_e3, in_e4 = np.zeros(Z_ROWS), np.zeros(Z_ROWS), np.zeros(Z_ROWS)
-    all_e3 = all_e4 = TINY
+    in_skew = np.zeros(Z_ROWS)
+    all_e3 = all_e4 = all_skew = TINY
     for j in range(Z_ROWS):
         width[j] = z[j, 1] - z[j, 0]
         moves_mean = j < 2
         in_e3[j] = (j < 3) * w_high * width[j] / (z[j, 1] + TINY)
         in_e3[j] += moves_mean * z[0, 1] * offset * width[j]
-        in_e4[j] = in_e3[j] + w_high * width[j] * (4 if moves_mean else 2)
-        all_e3, all_e4 = all_e3 + in_e3[j], all_e4 + in_e4[j]
+        in_skew[j] = width[j] * (4 if moves_mean else 2)
+        in_e4[j] = in_e3[j] + w_high * in_skew[j]
+        all_e3, all_e4, all_skew = all_e3 + in_e3[j], all_e4 + in_e4[j], all_skew + in_skew[j]
 
     skew_low, skew_high = z[SKEW_OF_W, 0], z[SKEW_OF_W, 1]
     skew, samples = (skew_low + skew_high) / 2, np.zeros(ANGLES + 1)
@@ -68,8 +71,7 @@ def _tail_effects(expansion: Expansion, shape: Shape, weight: Floats, out: Float
         if j < 2:
             curve += load[2] * width[j] / (2 * offset + TINY)
             curve += (abs(linear[2]) * width[0] / 8 + abs(per_w) * z1 * offset) * width[j]
-        else:
-            curve += abs(per_w - envelope) * w_high * width[j] / (width[2] + width[3] + TINY)
+        curve += abs(per_w - envelope) * w_high * in_skew[j] / all_skew
         out[CURVE, at + j] = curve
     beyond_moments = (envelope - samples[nearest]) * z1 * z2 * z3
     out[CURVE, at + Z_ROWS] = beyond_moments + load[NAMED_MOMENTS] * w_low / (all_e3 + w_low)
