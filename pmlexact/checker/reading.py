@@ -14,9 +14,9 @@ from flint import fmpq, fmpz
 
 from .errors import RefutedError, UnreadableError
 
-MAX_FILE_BYTES = 32 * 2**20
+MAX_FILE_BYTES = 32_000_000
 MAX_DISTRIBUTION_BYTES = 500_000
-MAX_STEPS_BYTES = 64 * 2**20
+MAX_STEPS_BYTES = 64_000_000
 MAX_DIGITS = 40_000
 MAX_OPEN_CASES = 2_000
 MAX_COUNTED = 64
