@@ -27,6 +27,7 @@ WIDE_SPREAD = 0.55  # while a spread's interval is this share of its top, halvin
 LOW_SPREAD_CUT = 0.4  # where an interval of spreads from 0 is cut
 SMALL_WINDOW = 3  # one of at most so many atoms is unfolded rather than cut
 FLAT_SPREAD = 1e-3  # and so is one this even that could not be flattened
+FLAT_SPREAD_OF_MANY = 1e-5  # a larger one only where the Hessian must be singular
 NARROWEST = 1e-13  # relative width of an interval that is not worth splitting
 
 Option = tuple[float, str, int]
@@ -93,11 +94,16 @@ class Strategy:
         mass = (window.low + window.high) / 2
         doubt = DOUBT_GAIN * self.meter.floor * doubt_in(bounds.ring.size, hull, mass)
         slope = SPREAD_GAIN * case.survey[SPREAD_SLOPE][index]
-        if window.count <= SMALL_WINDOW and window.spread_high < FLAT_SPREAD:
+        if _is_nearly_level(window):
             return [(slope + doubt, "N", index)]
         if window.spread_high - window.spread_low > WIDE_SPREAD * window.spread_high:
             return [(slope + doubt, "V", index)]
         return [(slope, "V", index), (doubt, "N", index)]
+
+
+def _is_nearly_level(window: Block) -> bool:
+    is_small = window.count <= SMALL_WINDOW
+    return window.spread_high < (FLAT_SPREAD if is_small else FLAT_SPREAD_OF_MANY)
 
 
 def _peel(node: Node) -> Step:
@@ -111,7 +117,9 @@ def _division(node: Node, blocks: list[Block], letter: str, row: int) -> Step | 
         return _peel(node) if spare_blocks > 0 and node.largest_tail_atom > 1e-6 else None
     if letter == "N":
         window = blocks[row]
-        if window.count <= min(SMALL_WINDOW, spare_blocks):
+        if window.count <= spare_blocks and (
+            window.count <= SMALL_WINDOW or _is_nearly_level(window)
+        ):
             return Step("U", (row,))
         width = window.largest - window.smallest
         threshold = short_decimal(window.smallest + width / 2, width / 8)

@@ -15,7 +15,7 @@ from pmlexact.proof.steps import Step
 # A tail's moments allow fractions of atoms, which matters the more the larger its atoms may be.
 LOWER_ABOVE = 2.3  # a tail whose atoms may be larger is lowered before anything else
 LOWER_DOWN_TO = 1.1  # down to here, so is one that seems hopeless, or takes over PATIENCE nodes
-PATIENCE = 4000
+PATIENCE = 20_000
 SHORT_PATIENCE = 600  # if lowering cuts through no level of the claim, it costs little
 
 
