@@ -5,7 +5,7 @@ from pathlib import Path
 
 from flint import fmpq
 
-from pmlexact import Certificate, Distribution, Profile, verify
+from pmlexact import Certificate, Distribution, Profile, prove, verify
 from pmlexact.atlas.archive import shipped, write_atlas
 from pmlexact.atlas.records import Record
 from pmlexact.core.partitions import profiles_up_to
@@ -37,7 +37,7 @@ def gap(profile=ABAC, max_support=None, atoms=4):
 
 def false_record():
     """Uniform on 4 for 2,1,1, with the steps of the true proof and an entry that agrees."""
-    true = Certificate.from_bytes(shipped().record(ABAC, None).certificate)
+    true = Certificate.from_bytes(prove(ABAC, by_cases=True).certificate)
     worse = gap()
     false = replace(true, distribution=worse.distribution).to_bytes()
     return Record.of(replace(worse, status="proven", unique=True, stopped=None, certificate=false))

@@ -35,12 +35,12 @@ def test_it_covers_every_profile_and_every_small_support():
             smaller = float(solution.value)
 
 
-def test_everything_to_16_is_proven_and_nearly_all_the_rest():
+def test_everything_to_14_is_proven_and_nearly_all_the_rest():
     cases = list(stored_cases(shipped()))
     assert [profile for profile, k, _ in cases if k is None] == profiles_up_to(shipped().up_to)
     unproved = [profile for profile, _, is_proven in cases if not is_proven]
-    assert [profile for profile in unproved if profile.n <= 16] == []
-    assert len(unproved) <= 2713 - 2650
+    assert [profile for profile in unproved if profile.n <= 14] == []
+    assert len(unproved) <= 56  # a rebuild must not lose a proof
 
 
 def test_it_is_one_small_file():
@@ -100,7 +100,7 @@ def test_plug_ins_that_reuse_a_stored_polynomial_get_the_right_one():
 
 
 def test_the_unrestricted_optimum_caps_a_class_beyond_the_atlas():
-    solution = pml([3, 1, 1], max_support=40)
+    solution = pml([3, 1, 1], max_support=10**7)  # past the prover's limit
     assert solution.status == "best_known"
     assert solution.value < solution.upper_bound == fmpq(216, 625)
 

@@ -15,6 +15,7 @@ from pmlexact.atlas.second_opinion import by_second_checker
 from pmlexact.checker import UnreadableError, check
 from pmlexact.proof.certificate import Certificate
 from pmlexact.proof.search.prover import attempt
+from pmlexact.testing.vectors.families import family_profiles
 from tests.cli.running import refusal, run, run_json
 from tests.proof import forgeries
 from tests.proof.planting import plant
@@ -138,3 +139,11 @@ cli(["verify", "--independent", "--profile", "4,2,1,1"], standalone_mode=False)
 assert not [name for name in sys.modules if name == "numba" or "proof.kernel" in name]
 """
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+@pytest.mark.slow
+def test_it_confirms_large_cases_from_each_family():
+    named = map(Profile.parse, ["2^50,1^900", "3^10,2^20", "6000,4000", "500,300,200"])
+    results = [check(prove(profile).certificate) for profile in [*family_profiles(), *named]]
+    assert [result.status for result in results] == ["confirmed"] * 31
+    assert all(result.established.optimal for result in results)

@@ -65,7 +65,9 @@ def test_a_separately_written_search_does_no_better(law, draws, size, spare):
     limit = spare and profile.symbols + spare
     result = pml(profile, limit)
     theirs = best_log_probability(profile, 150 if draws >= 1000 else 40, limit)
-    assert theirs - 1e-6 <= float(result.log_value) < theirs + 5
+    assert theirs - 1e-6 <= float(result.log_value)
+    # The other search is a real rival up to this size. At 4,000 it can be 15 nats behind.
+    assert draws > 1000 or float(result.log_value) < theirs + 5
     assert result.distribution.support_size() <= (limit or math.inf)
 
 

@@ -29,8 +29,8 @@ proof.kernel.rounding proof.kernel.rule proof.kernel.rules proof.kernel.small_at
 proof.kernel.tables proof.kernel.tail proof.kernel.window proof.kernel.window_rules proof.limits
 proof.steps proof.validity
 support support.caching support.compile_borrowing support.compile_cache support.compile_inputs
-support.compiling support.errors support.files support.json_input support.limits support.progress
-support.release support.stopping support.text
+support.compiling support.errors support.files support.garbage support.json_input support.limits
+support.progress support.release support.stopping support.text
 """
 
 
