@@ -25,6 +25,8 @@ class Candidate:
     @classmethod
     def of(cls, distribution: Distribution) -> "Candidate":
         levels = [(float(p), count) for p, count in distribution.levels if count <= MAX_ATOMS]
+        if len(levels) == len(distribution.levels) and not distribution.has_continuous_mass:
+            return cls(levels)  # rounding must not leave it a trace of continuous mass
         return cls(levels, max(1 - math.fsum(p * count for p, count in levels), 0.0))
 
     def fits(self, max_support: int) -> bool:

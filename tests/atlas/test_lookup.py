@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from flint import fmpq
 
-from pmlexact import Distribution, InputError, Profile, atlas, pml, verify
+from pmlexact import Distribution, InputError, Profile, atlas, pml, prove, verify
 from pmlexact.atlas.archive import SHIPPED, Atlas, shipped
 from pmlexact.atlas.coverage import BOUNDED_UP_TO
 from pmlexact.atlas.page import page, stored_cases
@@ -41,6 +41,15 @@ def test_everything_to_14_is_proven_and_nearly_all_the_rest():
     unproved = [profile for profile, _, is_proven in cases if not is_proven]
     assert [profile for profile in unproved if profile.n <= 14] == []
     assert len(unproved) <= 56  # a rebuild must not lose a proof
+
+
+def test_every_optimum_to_14_is_exact():
+    cases = [(profile, k) for profile, k, _ in stored_cases(shipped()) if profile.n <= 14]
+    assert [case for case in cases if "distribution" not in shipped().record(*case).entry] == []
+
+
+def test_a_family_keeps_a_small_optimum_exact():
+    assert prove([4, 3, 1, 1], max_support=4).distribution.is_exact
 
 
 def test_it_is_one_small_file():
