@@ -17,6 +17,7 @@ from pmlexact.proof.steps import Step
 FLATTEN_WITHIN = 0.08
 GRADIENT_WITHIN = 0.05
 MERGE_WITHIN = 0.08
+MERGE_WITHOUT_TAIL_WITHIN = 2.0  # the test is then cheap, and sharp
 TRIPLE_WITHIN = 0.03
 COLLAPSE_WITHIN = 0.02
 DIRECTION_WITHIN = 0.3
@@ -33,10 +34,11 @@ def stationarity_step(meter: Meter, case: Case, doubt: float) -> Step | None:
     if node.has_tail and excess > max(FLATTEN_WITHIN, GRADIENT_WITHIN, MERGE_WITHIN):
         return None
     blocks = node.blocks()
+    merge_within = MERGE_WITHIN if node.has_tail else MERGE_WITHOUT_TAIL_WITHIN
     return (
         (excess < FLATTEN_WITHIN and _flatten(meter, case, blocks))
         or (excess < GRADIENT_WITHIN and _gradient(meter, case, len(blocks), doubt))
-        or (excess < MERGE_WITHIN and _merge(meter, case, blocks, 2))
+        or (excess < merge_within and _merge(meter, case, blocks, 2))
         or (not node.has_tail and excess < DIRECTION_WITHIN and _direction(meter, case))
         or (not node.has_tail and excess < CONCAVE_WITHIN and _closing(meter, case))
         or (excess < SMALL_ATOMS_WITHIN and _small_atoms(meter, case, blocks))
