@@ -40,7 +40,7 @@ def test_everything_to_14_is_proven_and_nearly_all_the_rest():
     assert [profile for profile, k, _ in cases if k is None] == profiles_up_to(shipped().up_to)
     unproved = [profile for profile, _, is_proven in cases if not is_proven]
     assert [profile for profile in unproved if profile.n <= 14] == []
-    assert len(unproved) <= 56  # a rebuild must not lose a proof
+    assert len(unproved) <= 54  # a rebuild must not lose a proof
 
 
 def test_every_optimum_to_14_is_exact():

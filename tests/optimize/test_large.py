@@ -14,7 +14,7 @@ from pmlexact.likelihood.enclosure import log_probability_bounds
 from pmlexact.numbers import enclose
 from pmlexact.optimize import check_size, rounded, search, searching
 from tests.optimize.mixture_search import best_log_probability
-from tests.samples import LAWS, sample
+from tests.samples import sample
 
 COTTONTAIL = Profile.parse("7,6,6,4^6,3^8,2^16,1^43")
 
@@ -48,16 +48,16 @@ def test_cottontail_reaches_what_the_exact_search_does_in_many_seconds():
     assert float(result.log_value) > -10.44490406033 and result.stopped is None
 
 
+# At this size the other search takes minutes on the remaining laws, as its shapes have many levels.
+QUICK_TO_RIVAL = ("uniform", "steps", "zipf", "flat zipf")
+
+
 @pytest.mark.parametrize(
     ("law", "draws", "size", "spare"),
     [
         ("lognormal", 500, 300, None),
         ("geometric", 600, 200, 10),
-        *(
-            pytest.param(law, draws, draws // 4, None, marks=pytest.mark.slow)
-            for law in LAWS
-            for draws in (1000, 4000)
-        ),
+        *(pytest.param(law, 1000, 250, None, marks=pytest.mark.slow) for law in QUICK_TO_RIVAL),
     ],
 )
 def test_a_separately_written_search_does_no_better(law, draws, size, spare):
@@ -65,9 +65,7 @@ def test_a_separately_written_search_does_no_better(law, draws, size, spare):
     limit = spare and profile.symbols + spare
     result = pml(profile, limit)
     theirs = best_log_probability(profile, 150 if draws >= 1000 else 40, limit)
-    assert theirs - 1e-6 <= float(result.log_value)
-    # The other search is a real rival up to this size. At 4,000 it can be 15 nats behind.
-    assert draws > 1000 or float(result.log_value) < theirs + 5
+    assert theirs - 1e-6 <= float(result.log_value) < theirs + 5
     assert result.distribution.support_size() <= (limit or math.inf)
 
 
