@@ -11,8 +11,7 @@ import click
 from pmlexact.atlas import cases
 from pmlexact.atlas.archive import SHIPPED, Atlas
 from pmlexact.atlas.journal import Journal, Verdict
-from pmlexact.atlas.second_opinion import by_second_checker
-from pmlexact.atlas.verdicts import by_kernel, judge
+from pmlexact.atlas.verdicts import Checker, by_kernel, judge
 from pmlexact.atlas.workers import Workers
 from pmlexact.cli import options
 from pmlexact.cli.commands.atlas import FOLDER, scheduler_option
@@ -105,7 +104,7 @@ def command(
         chosen = [cases.stored_case(Atlas(folder or SHIPPED), Profile.parse(profile), max_support)]
     else:
         chosen, scope = _in_range(Atlas(folder or SHIPPED), smallest, up_to, count, seed or 0)
-    checker = by_second_checker if independent else by_kernel
+    checker = _second_checker() if independent else by_kernel
     with progress_bar() as progress:
         verdicts = judge(chosen, checker, workers, progress, Journal(journal, checker.__name__))
     _report(verdicts, scope, as_json)
@@ -114,6 +113,12 @@ def command(
         sys.exit(1)
     if "unconfirmed" in statuses:
         sys.exit(UNDECIDED)
+
+
+def _second_checker() -> Checker:
+    from pmlexact.atlas.second_opinion import by_second_checker  # loads numpy
+
+    return by_second_checker
 
 
 class _Scope(NamedTuple):
