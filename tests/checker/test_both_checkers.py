@@ -69,8 +69,7 @@ def test_it_rejects_what_an_unsound_kernel_proves(monkeypatch, edit, claim):
         fooled = verify(found)
     assert fooled.status == "proven"
     assert fooled.value < atlas.lookup(profile).value
-    # With fewer atoms than the lemma gives, later steps do not fit, which refutes nothing.
-    assert check(found.to_bytes()).status == ("unconfirmed" if edit[0] == "rules" else "false")
+    assert check(found.to_bytes()).status == "false"
     with pytest.raises(FalseCertificateError):
         verify(found)
 
