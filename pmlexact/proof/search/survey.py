@@ -77,6 +77,18 @@ def _tail_effects(expansion: Expansion, shape: Shape, weight: Floats, out: Float
     out[CURVE, at + Z_ROWS] = beyond_moments + load[NAMED_MOMENTS] * w_low / (all_e3 + w_low)
 
 
+@inner
+def _corner_values(shape: Shape, weights: Floats) -> Floats:
+    """For each corner, sum_S weight_S shape_S at the centres of their intervals."""
+    _, dimension, corners = weights.shape
+    values = np.zeros(corners)
+    for s in range(dimension):
+        chance = (shape.chances[LEAST, s] + shape.chances[MOST, s]) / 2
+        for v in range(corners):
+            values[v] += weights[CENTRE, s, v] * chance
+    return values
+
+
 @compiled
 def survey(
     expansion: Expansion, shape: Shape, weights: Floats, box: Floats, found: Ceiling
@@ -86,11 +98,8 @@ def survey(
     A block's TREND is the least change of G along its edges, or 0 if they disagree in sign.
     """
     _, dimension, corners = weights.shape
-    values, weight = np.zeros(corners), np.zeros(dimension)
+    values, weight = _corner_values(shape, weights), np.zeros(dimension)
     for s in range(dimension):
-        chance = (shape.chances[LEAST, s] + shape.chances[MOST, s]) / 2
-        for v in range(corners):
-            values[v] += weights[CENTRE, s, v] * chance
         weight[s] = (weights[CENTRE, s, found.light] + weights[CENTRE, s, found.heavy]) / 2
     out, block, bit, is_spread = np.zeros((5, len(box))), 0, 1, box[0, LARGEST] > 0
     typical = (values[found.light] + values[found.heavy]) / 2
@@ -115,16 +124,10 @@ def survey(
 
 @compiled
 def value_range(shape: Shape, weights: Floats) -> tuple[float, float]:
-    """The least and the most, over the corners, of sum_S weight_S shape_S at the centres."""
-    _, dimension, corners = weights.shape
-    values = np.zeros(corners)
-    for s in range(dimension):
-        chance = (shape.chances[LEAST, s] + shape.chances[MOST, s]) / 2
-        for v in range(corners):
-            values[v] += weights[CENTRE, s, v] * chance
+    """The least and the most of `_corner_values`."""
     least, most = np.inf, -np.inf
-    for v in range(corners):
-        least, most = smaller(least, values[v]), larger(most, values[v])
+    for value in _corner_values(shape, weights):
+        least, most = smaller(least, value), larger(most, value)
     return least, most
 
 
