@@ -44,14 +44,19 @@ def seconds(arguments, status, folder):
     return time.perf_counter() - started
 
 
-def main():
+def report_times(cases, repeats, prepare):
+    """Runs each case in a folder that `prepare` has filled, and prints its best time."""
     rows = []
     with tempfile.TemporaryDirectory() as folder:
-        write_files(Path(folder))
-        for arguments, status, budget in CASES:
-            best = min(seconds(arguments, status, folder) for _ in range(REPEATS))
+        prepare(Path(folder))
+        for arguments, status, budget in cases:
+            best = min(seconds(arguments, status, folder) for _ in range(repeats))
             rows.append((arguments, f"{best:.2f}", budget, "ok" if best < budget else "too slow"))
     print(table(rows, header=("pmlexact ...", "seconds", "budget", "")))
+
+
+def main():
+    report_times(CASES, REPEATS, write_files)
 
 
 if __name__ == "__main__":

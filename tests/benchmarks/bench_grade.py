@@ -1,10 +1,6 @@
 """Whole-process times of `grade` and `vectors`, against their budgets."""
 
-import tempfile
-from pathlib import Path
-
-from pmlexact.cli.output import table
-from tests.benchmarks.bench_cli import seconds
+from tests.benchmarks.bench_cli import report_times
 
 REPEATS = 2
 IMPLEMENTATIONS = """
@@ -30,14 +26,12 @@ CASES = [
 ]
 
 
+def write_implementations(folder):
+    (folder / "mine.py").write_text(IMPLEMENTATIONS)
+
+
 def main():
-    rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        Path(folder, "mine.py").write_text(IMPLEMENTATIONS)
-        for arguments, status, budget in CASES:
-            best = min(seconds(arguments, status, folder) for _ in range(REPEATS))
-            rows.append((arguments, f"{best:.2f}", budget, "ok" if best < budget else "too slow"))
-    print(table(rows, header=("pmlexact ...", "seconds", "budget", "")))
+    report_times(CASES, REPEATS, write_implementations)
 
 
 if __name__ == "__main__":
